@@ -37,7 +37,7 @@ def check(
     rules = load(model)
     if positive is not None:
         rules = rules.with_positive(positive)
-    with rows_of(data, rules, outcomes, out, time, unlabelled=True) as rows:
+    with rows_of(data, rules, outcomes, time, unlabelled=True) as rows:
         found = rules.check(rows, time=time)
     chosen = format or _BY_SUFFIX.get(out.suffix.lower() if out else "")
     if chosen == "html":

@@ -16,7 +16,10 @@ def evaluate(
     spreading: Spreading,
     showing: Showing,
 ) -> None:
-    """Score a learner on rows that it has not seen, beside a constant answer."""
+    """Score a learner on rows that it has not seen, beside a constant answer.
+
+    To score a saved model instead, see `antrules check` and `antrules report --rules`.
+    """
     tuning, positive = learner.tuning, learner.tuning.constraints.positive
     dataset, _ = splitting.read(labelling, data)
     estimator, cv = splitting.build(tuning, learner.algorithm, dataset), splitting.cv(tuning.seed)

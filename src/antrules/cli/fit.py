@@ -68,7 +68,7 @@ def fit(
     if labelled is None:
         from antrules.cli.folder import fit_folder
 
-        estimator = fit_folder(build, data, labelling, scheduler, out, learner.tuning.jobs)
+        estimator = fit_folder(build, data, labelling, scheduler, learner.tuning.jobs)
     else:
         estimator = build(labelled.is_amount)
         note("\n".join(summary(labelled)))

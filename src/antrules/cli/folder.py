@@ -1,32 +1,24 @@
-"""Fitting and predicting where the table is a folder of Parquet files."""
+"""Reading and fitting where the table is a folder of Parquet files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+import pyarrow as pa
+
 from antrules.cli.console import counted, note, progress_bar
 from antrules.cli.labelled import Labelling
-from antrules.cli.outputs import check_outputs
-from antrules.cli.reading import Reading
 from antrules.errors import AntrulesError
 from antrules.partitioned.folder import Folder
-from antrules.tables.inference.columns import ColumnTyper
+from antrules.tables.source import Batch, Source
 
 if TYPE_CHECKING:
     from antrules.partitioned.sample import PartitionedSample
-
-
-@contextmanager
-def open_folder(path: Path, reading: Reading, out: Path | None) -> Iterator[ColumnTyper]:
-    """All the files' rows in turn, as `Reading.open` gives one file's."""
-    source = _folder(path, out).source
-    with progress_bar("Reading"):
-        yield ColumnTyper(source, reading.options())
-    for remark in source.remarks():
-        note(remark)
 
 
 def fit_folder(
@@ -34,7 +26,6 @@ def fit_folder(
     path: Path,
     labelling: Labelling,
     scheduler: str | None,
-    out: Path | None,
     n_jobs: int,
 ) -> Any:
     """The fitted estimator. `build` makes it, given whether the target holds amounts."""
@@ -43,7 +34,7 @@ def fit_folder(
     from antrules.partitioned.labelled_folder import LabelledFolder
     from antrules.partitioned.sample import PartitionedSample
 
-    folder, roles = _folder(path, out), labelling.roles()
+    folder, roles = Folder(path), labelling.roles()
     kinds, options = labelling.kinds(folder.source), labelling.reading.options()
     with file_workers(scheduler, thread_count(n_jobs)) as workers:
         partitions = LabelledFolder(folder, roles, kinds, options, *workers)
@@ -60,10 +51,33 @@ def fit_folder(
             return estimator._fit_partitions(sampled)
 
 
-def _folder(path: Path, out: Path | None) -> Folder:
-    folder = Folder(path)
-    check_outputs([out] if out else [], [file.path for file in folder.files])
-    return folder
+def in_one_batch(folder: Source) -> Source:
+    """For commands that hold all the rows. Those are then numbered through the whole folder."""
+
+    def batches(positions: Sequence[int]) -> Iterator[Batch]:
+        if parts := [*folder.batches(positions)]:
+            columns = {
+                j: _chained([part.columns[j] for part in parts], folder, j) for j in positions
+            }
+            yield Batch(columns, np.arange(1, sum(map(len, parts)) + 1))
+
+    return replace(folder, batches=batches)
+
+
+def _chained(pieces: list[Any], folder: Source, position: int) -> Any:
+    """One file may have whole numbers, or no values, where another has fractions."""
+    if len({piece.type for piece in pieces}) > 1:
+        pieces = [p.dictionary_decode() if pa.types.is_dictionary(p.type) else p for p in pieces]
+        pieces = [pa.nulls(len(p)) if p.null_count == len(p) else p for p in pieces]
+    try:
+        tables = [pa.table([piece], ["cells"]) for piece in pieces]
+        return pa.concat_tables(tables, promote_options="permissive").column(0)
+    except pa.ArrowException:
+        kinds = " and ".join(sorted({str(piece.type) for piece in pieces} - {"null"}))
+        raise AntrulesError(
+            f"{folder.name}, column {folder.names[position]!r}: its files hold {kinds}. A column "
+            "must have one type throughout."
+        ) from None
 
 
 @contextmanager
@@ -83,8 +97,6 @@ def file_workers(scheduler: str | None, n_threads: int) -> Iterator[tuple[Execut
 
 
 def _describe(folder: Folder, sampled: "PartitionedSample", labelling: Labelling) -> None:
-    import numpy as np
-
     from antrules.frames.labels import label_array
     from antrules.model.text.values import label_text
     from antrules.tables.labelled import Labelled

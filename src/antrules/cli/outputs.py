@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -63,13 +63,23 @@ def check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
             raise AntrulesError(f"Cannot write {path}: its folder is read-only.")
         if path.resolve() in [other.resolve() for other in outputs[:position]]:
             raise AntrulesError(f"{path} is given for two outputs. Choose another name for one.")
-        if path.is_file() and any(_is_same_file(path, source) for source in inputs):
+        if path.is_file() and any(_is_same_file(path, source) for source in _files(inputs)):
             raise AntrulesError(f"{path} is also an input. Choose another name for the output.")
         if (suffix := path.resolve().suffix.lower()) in _NEVER_WRITTEN:
             raise AntrulesError(
                 f"Cannot write {path}: results are plain text, not {suffix}. Use .csv or .tsv "
                 "for a table, and .rules for a model."
             )
+
+
+def _files(inputs: list[Path]) -> Iterator[Path]:
+    for path in inputs:
+        yield path
+        if path.is_dir():
+            from antrules.partitioned.folder import Folder
+
+            with suppress(AntrulesError):  # reported by whoever reads it
+                yield from (file.path for file in Folder(path).files)
 
 
 def _is_same_file(path: Path, source: Path) -> bool:

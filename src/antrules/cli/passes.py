@@ -27,15 +27,12 @@ def rows_of(
     path: Path,
     model: Model,
     outcomes: Outcomes,
-    out: Path | None,
     also: str | None = None,
     unlabelled: bool = False,
 ) -> Iterator[Passes]:
     """X has the further column `also`. With `unlabelled`, rows need no label, and come apart."""
     if path.is_dir():
-        from antrules.cli.folder import open_folder
-
-        with open_folder(path, outcomes.reading, out) as typer:
+        with outcomes.reading.open(path, in_batches=True) as typer:
             reader = _Reader(typer, model, outcomes, also, unlabelled)
             yield Batches(reader.in_batches, outcomes.weighting.weight_kind == "sampling")
             reader.report()

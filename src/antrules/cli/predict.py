@@ -37,11 +37,7 @@ def predict(
     if suffix in (".json", ".jsonl"):
         raise AntrulesError(f"Predictions are written as CSV. Use .csv or .tsv, not {suffix}.")
     rules = load(model) if positive is None else load(model).with_positive(positive)
-    opened = reading.open(data)
-    if data.is_dir():
-        from antrules.cli.folder import open_folder
-
-        opened = open_folder(data, reading, out)
+    opened = reading.open(data, in_batches=True)
     # On a terminal, a progress bar would run through the rows.
     with opened as typer, listening(None) if goes_to_terminal(out) else nullcontext():
         write_blocks(predicted_csv(typer, rules, "\t" if suffix == ".tsv" else ",", reasons), out)

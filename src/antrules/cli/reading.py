@@ -1,7 +1,7 @@
 """The options that say how a table is read."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from antrules.model.base import Model
     from antrules.tables.inference.columns import ColumnTyper
     from antrules.tables.options import Options
+    from antrules.tables.source import Source
 
 DataPath = Annotated[
     Path,
@@ -66,13 +67,16 @@ class Reading:
         return Options(**{name: value for name, value in vars(self).items() if value is not None})
 
     @contextmanager
-    def open(self, path: Path) -> Iterator["ColumnTyper"]:
-        """Afterwards, the user is told of anything that was skipped or assumed."""
+    def open(self, path: Path, in_batches: bool = False) -> Iterator["ColumnTyper"]:
+        """A file or a folder. Afterwards, the user is told of anything skipped or assumed."""
         from antrules.tables.formats.opening import open_source
         from antrules.tables.inference.columns import ColumnTyper
 
         options = self.options()
-        with progress_bar("Reading"), open_source(path, options) as source:
+        opened = (
+            nullcontext(_folder(path, in_batches)) if path.is_dir() else open_source(path, options)
+        )
+        with progress_bar("Reading"), opened as source:
             yield ColumnTyper(source, options)
         for remark in source.remarks():
             note(remark)
@@ -83,3 +87,11 @@ class Reading:
 
         with self.open(path) as typer:
             return read_expected(typer, model)
+
+
+def _folder(path: Path, in_batches: bool) -> "Source":
+    from antrules.cli.folder import in_one_batch
+    from antrules.partitioned.folder import Folder
+
+    source = Folder(path).source
+    return source if in_batches else in_one_batch(source)

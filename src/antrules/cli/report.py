@@ -96,7 +96,7 @@ def report(
         reading = _ForRules(**vars(options), rules=given)
         form = "colony" if isinstance(given, RuleList) else "scorecard"
         learner = replace(learner, algorithm=learner.algorithm or form)
-    dataset, labelled, subgroups = _read(splitting, reading, data, by)
+    dataset, labelled, subgroups = _read(splitting, reading, data, by, given is not None)
     estimator = learner.build(dataset.is_amount)
 
     from antrules.report import make_report
@@ -133,7 +133,7 @@ def report(
 
 
 def _read(
-    splitting: Splitting, labelling: Labelling, path: Path, by: str | None
+    splitting: Splitting, labelling: Labelling, path: Path, by: str | None, whole: bool
 ) -> "tuple[Dataset, Labelled, Any]":
     """Subgroups may go by a column that the learner is not shown."""
     import pyarrow as pa
@@ -142,7 +142,7 @@ def _read(
 
     ignored = labelling.ignore or []
     others = [name for name in ignored if not by or nearest_name(name, [by]) != by]
-    dataset, labelled = splitting.read(replace(labelling, ignore=others), path)
+    dataset, labelled = splitting.read(replace(labelling, ignore=others), path, whole)
     by = by and nearest_name(by, [*labelled.aside, *dataset.table.names])
     if by in labelled.aside:
         return dataset, labelled, pa.table({by: labelled.aside[by]})

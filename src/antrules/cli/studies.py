@@ -68,22 +68,27 @@ class Splitting:
             return Folds(self.folds or 10, self.repeats or 1, seed)
         return Holdout(self.holdout, self.repeats or (1 if self.time else 10), seed)
 
-    def read(self, labelling: Labelling, path: Path) -> "tuple[Dataset, Labelled]":
-        """The column of groups or times is no input to the learner."""
+    def read(
+        self, labelling: Labelling, path: Path, whole: bool = False
+    ) -> "tuple[Dataset, Labelled]":
+        """The column of groups or times is no input to the learner.
+
+        A folder is sampled, unless it is wanted `whole`. Test rows never are.
+        """
         from antrules.experiments.data import Dataset
 
-        if path.is_dir():
-            return self._read_folder(labelling, path)
-        rows, test = labelling.read(path, aside=[*filter(None, [self.group, self.time])]), None
+        if path.is_dir() and not whole:
+            data, rows = self._sample_folder(labelling, path)
+        else:
+            rows = labelling.read(path, aside=[*filter(None, [self.group, self.time])])
+            groups, times = (rows.aside[name] if name else None for name in (self.group, self.time))
+            data = Dataset(rows.X, rows.y, sample_weight=rows.weights, groups=groups, times=times)
         if self.test:
             tested = labelling.read(self.test, like=rows)
-            test = Dataset(tested.X, tested.y, sample_weight=tested.weights)
-        groups, times = (rows.aside[name] if name else None for name in (self.group, self.time))
-        data = Dataset(rows.X, rows.y, sample_weight=rows.weights)
-        data = replace(data, groups=groups, times=times, test=test)
+            data = replace(data, test=Dataset(tested.X, tested.y, sample_weight=tested.weights))
         return data.as_amounts() if rows.is_amount else data, rows
 
-    def _read_folder(self, labelling: Labelling, path: Path) -> "tuple[Dataset, Labelled]":
+    def _sample_folder(self, labelling: Labelling, path: Path) -> "tuple[Dataset, Labelled]":
         import numpy as np
 
         from antrules.cli.folder import file_workers
@@ -92,8 +97,6 @@ class Splitting:
         from antrules.partitioned.labelled_folder import LabelledFolder
         from antrules.partitioned.sample import PartitionedSample
 
-        if self.test:
-            raise AntrulesError("--test goes with a file. For a folder, use --time or --holdout.")
         folder, roles = Folder(path), labelling.roles()
         source, options = folder.source, labelling.reading.options()
         named = {"groups": self.group, "times": self.time}
@@ -106,7 +109,9 @@ class Splitting:
             source.notes.append(f"Left out {left_out:,} row(s) without a label.")
         for remark in source.remarks():
             note(remark)
-        data = dataset_of(sampled, {role: source.names[at] for role, at in aside.items()})
+        data = dataset_of(
+            sampled, {role: source.names[at] for role, at in aside.items()}, bool(self.test)
+        )
         return data, Labelled(data.X, data.y, None, sampled.sample.target, {}, np.arange(len(data)))
 
     def build(self, tuning: Tuning, algorithm: str | None, data: "Dataset") -> Any:

@@ -54,7 +54,7 @@ class Dataset:
     ----------
     X : table
         A pandas, polars or Arrow table, or a two-dimensional array. Of a Dask frame, a study
-        takes a bounded sample; the columns below are then Dask series.
+        takes a bounded sample to learn from; the columns below are then Dask series.
     y : column
         Each row's target.
     sample_weight : column, optional
@@ -64,9 +64,11 @@ class Dataset:
     times : column, optional
         Dates, timestamps or numbers. Test rows always come after their training rows.
     test : Dataset, optional
-        The test rows. There is then no split.
+        The test rows, which are never sampled. There is then no split.
     is_amount : bool, default=False
         Whether `y` holds amounts. A study sets this itself when its learner is a regressor.
+    is_sampled : bool, default=False
+        Whether these are only some of a longer table's rows. A study sets this itself.
 
     Attributes
     ----------
@@ -87,6 +89,7 @@ class Dataset:
     times: Any = field(default=None, kw_only=True)
     test: "Dataset | None" = field(default=None, kw_only=True)
     is_amount: bool = field(default=False, kw_only=True)
+    is_sampled: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         ways = [name for name in ("groups", "times", "test") if getattr(self, name) is not None]
@@ -102,8 +105,11 @@ class Dataset:
             raise AntrulesError("The table has no rows.")
 
     @classmethod
-    def of(cls, X: Any, y: Any = None, learner: Any = None) -> "Dataset":
-        """From a Dataset, a pair (X, y), or X and y. For a regressor, the targets are amounts."""
+    def of(cls, X: Any, y: Any = None, learner: Any = None, whole: bool = False) -> "Dataset":
+        """From a Dataset, a pair (X, y), or X and y. For a regressor, the targets are amounts.
+
+        A Dask frame is sampled, unless it is wanted `whole`.
+        """
         if y is not None:
             data = cls(X, y)
         elif isinstance(X, tuple) and len(X) == 2:
@@ -113,10 +119,10 @@ class Dataset:
         else:
             raise AntrulesError("The labels are missing. Give X and y, or a Dataset.")
         data = data.as_amounts() if predicts_amounts(learner) else data
-        if is_dask_frame(data.X):
-            from antrules.experiments.long_tables import sampled_dask
+        if is_dask_frame(data.X) or is_dask_frame(data.tested.X):
+            from antrules.experiments.long_tables import in_memory
 
-            return sampled_dask(data)
+            return in_memory(data, whole)
         return data
 
     def as_amounts(self) -> "Dataset":

@@ -23,12 +23,12 @@ from antrules.experiments.metrics import (
 )
 from antrules.experiments.result_tables import Results, ResultTable
 from antrules.experiments.runner import Running, run
-from antrules.experiments.scores import mean_of_known
 from antrules.experiments.splits import splits_of
 from antrules.frames.columns import UNNAMED_TARGET, Target
 from antrules.frames.labels import find_class
 from antrules.frames.leaks import leaking_columns
 from antrules.model.inspection.cautions import CalendarWarning, LeakWarning
+from antrules.model.inspection.scores import mean_of_known
 from antrules.model.text.values import label_text
 
 Key = TypeVar("Key", bound=Hashable)

@@ -19,9 +19,10 @@ from antrules.experiments.data import Dataset
 from antrules.experiments.explanation_size import conditions_read
 from antrules.experiments.metrics import goal_of
 from antrules.experiments.predictions import Predictions, baseline_scores
-from antrules.experiments.scores import Scores
 from antrules.experiments.splits import Split
+from antrules.model.base import Model
 from antrules.model.goal import Goal
+from antrules.model.inspection.scores import Scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,11 @@ def fits_of(estimator: Any, data: Dataset, splits: list[Split]) -> list[FitTask]
 
 
 def _seeded(estimator: Any, repeat: int) -> Any:
+    if isinstance(estimator, Model):
+        raise AntrulesError(
+            "A study fits a learner anew on each split. To score finished rules on every row, use "
+            "rules.check(X, y), or make_report."
+        )
     if isinstance(estimator, type) or not hasattr(estimator, "get_params"):
         raise AntrulesError(f"Expected an estimator such as GBAPClassifier(), not {estimator!r}.")
     seeds = {

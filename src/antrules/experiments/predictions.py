@@ -8,10 +8,10 @@ import numpy as np
 
 from antrules.errors import AntrulesWarning
 from antrules.experiments.data import Truth, codes_of
-from antrules.experiments.scores import Scores, score_amounts, score_classes, tally
 from antrules.frames.columns import Label
 from antrules.frames.table import Table
 from antrules.model.goal import Goal
+from antrules.model.inspection.scores import Scores, score_amounts, score_classes, tally
 from antrules.model.rule_list import RuleList
 
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from antrules.errors import AntrulesError
 from antrules.experiments.fits import FitResult
-from antrules.experiments.scores import Scores
 from antrules.model.goal import Goal
+from antrules.model.inspection.scores import Scores
 
 CachePath = str | os.PathLike[str] | None
 _TABLE = "antrules_fits"

@@ -142,6 +142,11 @@ def splits_of(data: Dataset, cv: Any) -> list[Split]:
         return [split for repeat in range(cv.repeats) for split in cv.splits(data, repeat)]
     if data.times is not None:
         raise AntrulesError("Only Folds and Holdout split by time. Use one, or leave out `times`.")
+    if data.is_sampled and not hasattr(cv, "split"):
+        raise AntrulesError(
+            "The study runs on a sample of this table, so your row numbers do not apply. Give a "
+            "splitter as `cv`, or the test rows as a Dataset's `test`."
+        )
     pairs = cv.split(data.X, data.targets, data.groups) if hasattr(cv, "split") else cv
     numbers = np.arange(len(data))
     splits = [Split(numbers[train], numbers[test]) for train, test in pairs]

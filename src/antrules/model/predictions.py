@@ -1,6 +1,8 @@
 """The columns that `antrules predict` and the exports add to a table."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -34,6 +36,13 @@ def output_names(model: Model, reasons: int = 0) -> list[str]:
         if model.positive is not None:
             names.append(f"probability_{category_text(model.positive)}")
     return [*names, *(f"reason_{number + 1}" for number in range(reasons))]
+
+
+def free_suffix(names: Sequence[str], taken: Iterable[str]) -> str:
+    """The first of "", "_2", "_3" and so on with which no name is taken, in any letter case."""
+    folded = {name.casefold() for name in taken}
+    suffixes = ("" if number == 1 else f"_{number}" for number in count(1))
+    return next(s for s in suffixes if folded.isdisjoint((name + s).casefold() for name in names))
 
 
 def predictions(model: Model, X: Any, reasons: int = 0, warn: bool = True) -> list[Output]:

@@ -9,10 +9,10 @@ import numpy as np
 
 from antrules.experiments.data import Truth
 from antrules.experiments.predictions import Predictions
-from antrules.experiments.scores import tally
 from antrules.frames.columns import Label
 from antrules.frames.table import Table
 from antrules.model.goal import Goal
+from antrules.model.inspection.scores import tally
 from antrules.model.rule_list import RuleList
 from antrules.report.ranking import Ranking
 from antrules.report.residuals import Residuals, by_prediction

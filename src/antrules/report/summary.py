@@ -157,9 +157,10 @@ def make_report(
     for name, count in (("show_rows", show_rows), ("resamples", resamples)):
         if not isinstance(count, Integral) or count < 0:
             raise AntrulesError(f"{name} must be a whole number from 0 up, not {count!r}.")
-    learner, data = goals.learner_of(model, learner), Dataset.of(X, y, model)
+    learner, is_finished = goals.learner_of(model, learner), _finished(model) is not None
+    data = Dataset.of(X, y, model, whole=is_finished)
     if test is not None:
-        data = replace(data, test=Dataset.of(test, None, model))
+        data = replace(data, test=Dataset.of(test, None, model, whole=True))
     column = None if by is None else subgroup_column(by, data.tested.table)
     with stage(0, 0.05):
         trial = _trial(model, data, test_share)
@@ -225,11 +226,13 @@ def make_report(
     )
 
 
+def _finished(model: Any) -> Model | None:
+    return model if isinstance(model, Model) else getattr(model, "rules_", None)
+
+
 def _trial(model: Any, data: Dataset, test_share: float) -> Trial:
-    if isinstance(model, Model):
-        return examine(model, data)
-    if hasattr(model, "rules_"):
-        return examine(model.rules_, data, has_pins(model))
+    if (rules := _finished(model)) is not None:
+        return examine(rules, data, has_pins(model))
     with warnings.catch_warnings():
         for kind in (LeakWarning, CalendarWarning):  # the report says them for any model
             warnings.simplefilter("ignore", kind)

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from antrules.errors import AntrulesError
 from antrules.model.base import Model
 from antrules.model.matching.conforming import MOST_UNSEEN_KEPT
 from antrules.model.matching.matcher import UnseenValuesWarning
-from antrules.model.predictions import Output, output_names, predictions
+from antrules.model.predictions import Output, free_suffix, output_names, predictions
 from antrules.tables.buffers import text_array, to_arrow
 from antrules.tables.inference.columns import ColumnTyper, Expected
 from antrules.tables.reader import find_expected
@@ -60,9 +59,7 @@ def predicted_csv(
 
 
 def _free_names(wanted: list[str], taken: list[str], notes: list[str]) -> list[str]:
-    folded = {name.casefold() for name in taken}
-    suffixes = ("" if number == 1 else f"_{number}" for number in count(1))
-    suffix = next(s for s in suffixes if folded.isdisjoint((n + s).casefold() for n in wanted))
+    suffix = free_suffix(wanted, taken)
     names = [name + suffix for name in wanted]
     if suffix:
         notes.append(f"The usual names are taken, so the added columns are {', '.join(names)}.")

@@ -1,7 +1,6 @@
 """A model as one SQL expression, or as a query that adds its outputs to a table."""
 
 import re
-from itertools import count
 
 from antrules.errors import AntrulesError
 from antrules.export.sql.dialects import dialect_name
@@ -11,7 +10,7 @@ from antrules.export.sql.syntax import BREAK, Syntax, indented
 from antrules.model.base import Model
 from antrules.model.decision_list import DecisionList
 from antrules.model.inspection.reasons import check_count
-from antrules.model.predictions import output_names
+from antrules.model.predictions import free_suffix, output_names
 
 
 def to_sql(
@@ -36,9 +35,7 @@ def to_sql(
         *dict.fromkeys([*usual * details, chosen, *output_names(model, reasons)[len(usual) :]])
     ]
     # Some databases would take our column for the model's own of that name.
-    taken = {column.name.casefold() for column in model.columns}
-    suffixes = ("" if number == 1 else f"_{number}" for number in count(1))
-    suffix = next(s for s in suffixes if taken.isdisjoint(f"{n}{s}".casefold() for n in names))
+    suffix = free_suffix(names, model.columns_by_name)
     added = [f"{_expression(outputs, name)} AS {sql.name(name + suffix)}" for name in names]
     source = _table_name(table, sql)
     star = f"{source}.*" if sql.dialect.qualifies_star else "*"

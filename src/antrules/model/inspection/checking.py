@@ -18,6 +18,7 @@ from antrules.model.inspection import measures, mistakes, shifts
 from antrules.model.inspection.passes import Part, passes_over, summed
 from antrules.model.inspection.periods import Periods
 from antrules.model.inspection.results import Check, RuleCheck
+from antrules.model.inspection.scores import N_ERROR_SUMS
 from antrules.model.outputs import AmountOutput, ClassOutput
 from antrules.model.text.counts import class_text
 from antrules.model.text.printing import group_lines
@@ -85,14 +86,15 @@ def _tally(model: Model, periods: Periods | None, part: Part) -> _Tally:
         sums = model.sums(some, output, y[rows], weights)
         if target.classes:
             return sums, 0
-        return sums, measures.error_sums(model, model.predict_table(some, False), y[rows], weights)
+        predicted = model.predict_table(some, warn=False)
+        return sums, measures.amount_sums(model, predicted, y[rows], weights)
 
     n_periods = len(periods.names) if periods else 1
     sums = np.zeros(
         (n_periods, len(model.centres), output.width),
         np.int64 if target.classes and part.weights is None else np.float64,
     )
-    errors = np.zeros((n_periods, measures.N_ERROR_SUMS))
+    errors = np.zeros((n_periods, N_ERROR_SUMS))
     if periods is None:
         sums[0], errors[0] = tallied(table, slice(None))
     for period, rows in periods.split(table) if periods else ():

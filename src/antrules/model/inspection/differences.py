@@ -1,33 +1,33 @@
 """How two models differ: in their rules, and in what they decide."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from antrules.errors import AntrulesError
-from antrules.frames.columns import Kind, Label
-from antrules.frames.labels import align_labels, as_classes, read_weights
+from antrules.frames.columns import Kind, Label, Target
+from antrules.frames.labels import align_labels, as_classes
 from antrules.frames.table import Table
 from antrules.model.additive import AdditiveModel
 from antrules.model.base import Model
 from antrules.model.decision_list import DecisionList
 from antrules.model.inspection.measures import (
     amount_measures,
+    amount_sums,
     amount_text,
     asked_for,
     class_measures,
-    error_sums,
     measure_name,
     measure_text,
 )
-from antrules.model.inspection.passes import Part
-from antrules.model.matching.matcher import UnseenValuesWarning
+from antrules.model.inspection.passes import Part, passes_over, summed
+from antrules.model.inspection.scores import tally
 from antrules.model.text.column_lines import column_line
 from antrules.model.text.printing import decision_lines, rule_lines, scale_text
 from antrules.model.text.values import label_text
@@ -109,63 +109,101 @@ def difference(first: Model, second: Model, X: Any, y: Any, sample_weight: Any) 
         raise AntrulesError(
             "One model predicts classes and the other an amount, so no row compares."
         )
-    table = Table.of(X)
-    if not table.n_rows:
+    passes = passes_over(X, y, sample_weight, [*first.columns, *second.columns])
+    compare = _compare_amounts if first.is_amount else _compare_classes
+    if not (parts := passes.map(partial(compare, first, second))):
         raise AntrulesError("There are no rows to compare the rules on.")
-    compare = _with_amounts if first.is_amount else _with_classes
-    found = Difference(changes, table.n_rows, is_amount=first.is_amount)
-    return compare(found, first, second, table, y, read_weights(sample_weight, table.n_rows))
+    starts = np.cumsum([0, *(part.n_rows for part in parts)]).tolist()
+    found = Difference(
+        changes,
+        starts[-1],
+        np.concatenate([start + part.rows for start, part in zip(starts, parts, strict=False)]),
+        tuple(chain.from_iterable(part.before for part in parts)),
+        tuple(chain.from_iterable(part.after for part in parts)),
+        sum(part.fixed for part in parts),
+        sum(part.broken for part in parts),
+        is_amount=first.is_amount,
+    )
+    if parts[0].moves:
+        weights, totals, largest = np.array([part.moves for part in parts]).T
+        found = replace(found, moves=(float(totals.sum() / weights.sum()), float(largest.max())))
+    if y is None:
+        return found
+    target, sums = summed(_shared_target(first, second), [(p.target, p.sums) for p in parts])
+    if first.is_amount:
+        return _with_measures(found, first, *map(amount_measures, (first, second), sums))
+    unknown = [(0, len(target.classes) - sums.shape[1]), (0, 0)]  # which neither model predicts
+    figures = (class_measures(first, target, np.pad(each, unknown).T) for each in sums)
+    return _with_measures(found, first, *figures)
 
 
-def _with_classes(
-    found: Difference, first: Model, second: Model, table: Table, y: Any, weights: Any
-) -> Difference:
-    theirs = as_classes(second.target.classes, first.target)
-    classes = tuple(dict.fromkeys((*first.target.classes, *theirs)))
-    target = replace(first.target, classes=classes)
+@dataclass(frozen=True)
+class _Compared:
+    """One part of the rows."""
+
+    n_rows: int
+    rows: np.ndarray  # those that change
+    before: list[Label]
+    after: list[Label]
+    target: Target
+    moves: tuple[float, float, float] | None  # the rows' weight, their total move and the largest
+    sums: Any = None  # for each model: its errors, or its rows by predicted and then true class
+    fixed: int = 0
+    broken: int = 0
+
+
+def _shared_target(first: Model, second: Model) -> Target:
+    """With the classes of both models."""
+    theirs = [] if first.is_amount else as_classes(second.target.classes, first.target)
+    return replace(first.target, classes=tuple(dict.fromkeys((*first.target.classes, *theirs))))
+
+
+def _compare_classes(first: Model, second: Model, part: Part) -> _Compared:
+    table, target, moves = part.table, _shared_target(first, second), None
+    classes, theirs = target.classes, as_classes(second.target.classes, first.target)
     before = _classes(first, table, warn=True)
     after = np.array([*map(classes.index, theirs)])[_classes(second, table, warn=False)]
     rows = np.flatnonzero(before != after)
-    old, new = (tuple(classes[k] for k in each[rows].tolist()) for each in (before, after))
-    found = replace(found, rows=rows, before=old, after=new)
+    old, new = (np.array(classes, object)[each[rows]].tolist() for each in (before, after))
     if first.positive in theirs and _has_probabilities(first) and _has_probabilities(second):
-        with warnings.catch_warnings(action="ignore", category=UnseenValuesWarning):
-            risks = first.predict_proba(table)[:, classes.index(first.positive)]
-            moves = np.abs(second.predict_proba(table)[:, theirs.index(first.positive)] - risks)
-        found = replace(
-            found, moves=(float(np.average(moves, weights=weights)), float(moves.max()))
-        )
-    if y is None:
+        risks = _risks(first, table, classes.index(first.positive))
+        moves = _moves(_risks(second, table, theirs.index(first.positive)) - risks, part.weights)
+    found = _Compared(table.n_rows, rows, old, new, target, moves)
+    if part.y is None:
         return found
-    target, truth = align_labels(target, y)
+    target, truth = align_labels(target, part.y)
     if len(truth) != table.n_rows:
         raise AntrulesError(f"There are {table.n_rows} rows but {len(truth)} labels.")
-    size, figures = len(target.classes), []
-    for predicted in (before, after):
-        confusion = np.bincount(truth * size + predicted, weights, size**2).reshape(size, size)
-        figures.append(class_measures(first, target, confusion))
+    shape = len(classes), len(target.classes)
+    sums = np.array([tally(each, truth, part.weights, shape) for each in (before, after)])
     fixed, broken = (int((each[rows] == truth[rows]).sum()) for each in (after, before))
-    return _with_measures(replace(found, fixed=fixed, broken=broken), first, *figures)
+    return replace(found, target=target, sums=sums, fixed=fixed, broken=broken)
 
 
-def _with_amounts(
-    found: Difference, first: Model, second: Model, table: Table, y: Any, weights: Any
-) -> Difference:
-    before, after = first.predict_table(table), second.predict_table(table, warn=False)
+def _compare_amounts(first: Model, second: Model, part: Part) -> _Compared:
+    before, after = first.predict_table(part.table), second.predict_table(part.table, warn=False)
     # Sums in another order differ in their last digits.
-    rows, moves = (
-        np.flatnonzero(~np.isclose(before, after, rtol=1e-12, atol=0)),
-        np.abs(after - before),
-    )
-    old, new = (tuple(each[rows].tolist()) for each in (before, after))
-    found = replace(found, rows=rows, before=old, after=new)
-    found = replace(found, moves=(float(np.average(moves, weights=weights)), float(moves.max())))
-    if y is None:
+    rows = np.flatnonzero(~np.isclose(before, after, rtol=1e-12, atol=0))
+    old, new, moves = before[rows].tolist(), after[rows].tolist(), after - before
+    found = _Compared(len(before), rows, old, new, first.target, _moves(moves, part.weights))
+    if part.y is None:
         return found
-    truth = Part(table, y, weights).outcomes(first)[1]
-    pairs = ((first, before), (second, after))
-    figures = [amount_measures(each, error_sums(each, p, truth, weights)) for each, p in pairs]
-    return _with_measures(found, first, *figures)
+    truth, pairs = part.outcomes(first)[1], ((first, before), (second, after))
+    sums = [amount_sums(model, predicted, truth, part.weights) for model, predicted in pairs]
+    return replace(found, sums=np.array(sums))
+
+
+def _moves(moves: np.ndarray, weights: np.ndarray | None) -> tuple[float, float, float]:
+    sizes = np.abs(moves)
+    if weights is None:
+        return len(sizes), sizes.sum(), sizes.max()
+    return weights.sum(), sizes @ weights, sizes.max()
+
+
+def _risks(model: Any, table: Table, event: int) -> np.ndarray:
+    if isinstance(model, DecisionList):
+        return model.probabilities()[:, event][model.apply(table, warn=False)]
+    return model.probabilities_at(model.totals(table, warn=False))[:, event]
 
 
 def _with_measures(

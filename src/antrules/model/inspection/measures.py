@@ -1,6 +1,5 @@
 """A model's quality on labelled rows, by the measures that it was asked to serve."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from antrules.frames.columns import Target
 from antrules.model.base import Model
+from antrules.model.inspection.scores import error_figures, error_sums, score_classes
 from antrules.model.inspection.shifts import critical_z, wilson_interval
 from antrules.model.outputs import rounded
 from antrules.model.text.values import label_text
@@ -24,35 +24,27 @@ NAMES = {
     "below": "Share at or below the prediction",
     "coverage": "Share within the interval",
 }
-N_ERROR_SUMS = 6
 _COVERAGE_SLACK = 0.05  # an interval was itself taken from a limited number of rows
 _NOT_SHARES = ("mean_cost", "rmse", "mae", "bias")
 _LIMITS = {"precision": "min_precision", "recall": "min_recall", "share": "max_share"}
 
 
-def error_sums(model: Model, predicted: np.ndarray, y: np.ndarray, weights: Any) -> np.ndarray:
+def amount_sums(model: Model, predicted: np.ndarray, y: np.ndarray, weights: Any) -> np.ndarray:
     """What `amount_measures` needs. Those of several tables add up."""
-    errors, inside = y - predicted, np.zeros(len(y), bool)
-    if model.interval:
-        low, high = model.bounds_at(predicted).T
-        inside = (low <= y) & (y <= high)
-    parts = (np.ones(len(y)), errors**2, np.abs(errors), errors, errors <= 0, inside)
-    return np.array([part.sum() if weights is None else part @ weights for part in parts])
+    return error_sums(y, predicted, weights, model.bounds_at(predicted) if model.interval else None)
 
 
 def amount_measures(model: Model, sums: np.ndarray) -> dict[str, float]:
-    squared, absolute, bias, below, inside = (sums[1:] / sums[0]).tolist()
-    measures = {"rmse": math.sqrt(squared), "mae": absolute, "bias": bias}
-    measures |= {"below": below} if model.goal.objective == "quantile" else {}
-    return measures | ({"coverage": inside} if model.interval else {})
+    return error_figures(sums, model.goal, model.interval is not None)
 
 
 def class_measures(model: Model, target: Target, confusion: np.ndarray) -> dict[str, float]:
     """The confusion matrix is by true class, then predicted class, of `target.classes`."""
-    total = confusion.sum()
-    measures = {"accuracy": float(confusion.trace() / total)}
-    if (costs := model.goal.cost_matrix(target.classes)) is not None:
-        measures["mean_cost"] = float((costs * confusion).sum() / total)
+    costs = model.goal.cost_matrix(target.classes)
+    scores = score_classes(confusion.T, np.arange(len(confusion)), None, costs=costs)
+    measures = {"accuracy": scores.accuracy}
+    if costs is not None:
+        measures["mean_cost"] = scores.figures["cost"]
     if model.positive is not None:
         shares = _event_shares(model, confusion).items()
         measures |= {name: float(part / whole) for name, (part, whole) in shares if whole}

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from antrules.experiments.scores import score_classes, tally
+from antrules.model.inspection.scores import score_classes, tally
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)

@@ -1,18 +1,18 @@
-"""How well one model did on its test rows, in a few array operations."""
+"""How well one model did on some labelled rows, in a few array operations."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import xlogy
 
 from antrules.model.goal import Goal
 
+N_ERROR_SUMS = 6
 _BY_CLASS = ("roc_auc", "pr_auc", "recall", "precision", "flagged")
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """Arrays go by class, and are empty for amounts. What the test rows cannot give is NaN."""
+    """Arrays go by class, and are empty for amounts. What the rows cannot give is NaN."""
 
     cells: np.ndarray  # the occupied cells of the confusion matrix, as true * classes + predicted
     counts: np.ndarray  # the (weighted) rows in each
@@ -84,6 +84,24 @@ def tally(
     return np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape).astype(np.float64)
 
 
+def error_sums(
+    actual: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None, bounds: np.ndarray | None
+) -> np.ndarray:
+    """What `error_figures` needs. Those of several tables add up."""
+    errors, inside = actual - predicted, np.zeros(len(actual), bool)
+    if bounds is not None:
+        inside = (bounds[:, 0] <= actual) & (actual <= bounds[:, 1])
+    parts = (np.ones(len(actual)), errors**2, np.abs(errors), errors, errors <= 0, inside)
+    return np.array([part.sum() if weights is None else part @ weights for part in parts])
+
+
+def error_figures(sums: np.ndarray, goal: Goal, has_bounds: bool) -> dict[str, float]:
+    squared, absolute, bias, below, inside = ratio(sums[1:], sums[0]).tolist()
+    figures = {"rmse": squared**0.5, "mae": absolute, "bias": bias}
+    figures |= {} if goal.quantile is None else {"below": below}
+    return figures | ({"coverage": inside} if has_bounds else {})
+
+
 def score_amounts(
     actual: np.ndarray,
     predicted: np.ndarray,
@@ -92,23 +110,18 @@ def score_amounts(
     bounds: np.ndarray | None = None,
 ) -> Scores:
     def mean(values: np.ndarray) -> float:
-        return float(np.average(values, weights=weights)) if has_rows else np.nan
+        return float(np.average(values, weights=weights)) if sums[0] else np.nan
 
-    has_rows, error = weights is None or weights.any(), actual - predicted
-    squared = mean(error**2)
+    sums = error_sums(actual, predicted, weights, bounds)
+    figures = error_figures(sums, goal, bounds is not None)
+    bias = figures.pop("bias")
     spread = mean((actual - mean(actual)) ** 2) if np.ptp(actual) else 0
-    figures = {
-        "r2": 1 - squared / spread if spread else np.nan,
-        "rmse": squared**0.5,
-        "mae": mean(np.abs(error)),
-    }
+    figures["r2"] = 1 - figures["rmse"] ** 2 / spread if spread else np.nan
     if goal.quantile is not None:
-        figures["pinball_loss"] = mean(error * (goal.quantile - (error < 0)))
-        figures["below"] = mean(error <= 0)
+        figures["pinball_loss"] = figures["mae"] / 2 + (goal.quantile - 0.5) * bias
     if goal.objective == "poisson" and actual.min() >= 0 and predicted.min() > 0:
-        figures["poisson_deviance"] = 2 * mean(xlogy(actual, actual / predicted) - error)
-    if bounds is not None:
-        figures["coverage"] = mean((bounds[:, 0] <= actual) & (actual <= bounds[:, 1]))
+        logs = np.log(actual / predicted, out=np.zeros(len(actual)), where=actual > 0)
+        figures["poisson_deviance"] = 2 * (mean(actual * logs) - bias)
     return Scores(np.empty(0, np.intp), np.empty(0), np.empty(0), np.empty(0), figures)
 
 
