@@ -1,5 +1,6 @@
 """Each kernel against plain, slow code."""
 
+from collections import defaultdict
 from itertools import combinations, product
 
 import numpy as np
@@ -86,7 +87,6 @@ def test_histograms_find_the_best_factor_and_its_exact_gain(seed, replaced):
     rows = (np.ones(N_ROWS), np.zeros(N_ROWS), gradient, curvature, None, None, 1.0)
     sample = Sample.of(columns.cells, ones, *rows)
     scan = Proposer(columns, np.zeros(3, np.int64), 4, 1.0, random, Job())._scan(sample, chosen)
-    bins, _, knots = sample.cells
 
     def gain(term):
         gram = gram_of(sample.features([*chosen, term]), sample.ridge)
@@ -99,14 +99,36 @@ def test_histograms_find_the_best_factor_and_its_exact_gain(seed, replaced):
     ):
         if column == unpack(parent[0])[0]:
             continue
-        kinds = histograms.RAMPS if ramps else columns.kinds[column] & ~histograms.RAMPS
-        request = np.array([[column, kinds, replaced, 0, 0]])
-        values = evaluate([parent], sample.cells)[0]
-        [factor], [found] = histograms.best_factors(scan, bins, knots, values, 0, request)
+        request = np.array([[0, column, columns.kinds[column], replaced, 0, 0, 0]])
+        answers = histograms.best_factors(scan, evaluate([parent], sample.cells), request)
+        factor, found = (own[0, ramps] for own in answers)
         best = max(0, *(gain((*parent, f)) for f in every_factor(columns, column, ramps)))
         if found:
             assert found == pytest.approx(gain((*parent, int(factor))), rel=0.01, abs=0.01)
         assert found >= 0.99 * best - 0.01
+
+
+def test_requests_get_the_same_answers_together_as_alone():
+    random = np.random.default_rng(0)
+    training = Training.of_amounts(random.random((N_ROWS, 9)), random.normal(size=N_ROWS), None)
+    columns = Columns(bin_table(training), 160, negations=True, linear=True)
+    assert columns.n_bins.sum() > 2 * histograms._MOST_BINS
+    ones, gradient = np.ones(N_ROWS), random.normal(size=N_ROWS)
+    fixed = np.ones((1, N_ROWS), np.float32)
+    sample = Sample.of(columns.cells, fixed, ones, 0 * ones, gradient, ones, None, None, 1.0)
+    chosen = [(pack(at % 9, WITHIN, 5 + 5 * at, LAST_BIN, 0),) for at in range(20)]
+    proposer = Proposer(columns, np.zeros(9, np.int64), 4, 1.0, random, Job())
+    scan, parents = proposer._scan(sample, chosen), [(), *chosen[:2]]
+    requests = proposer._requests(parents, np.arange(9), defaultdict(list))
+    values = evaluate(parents, sample.cells)
+    factors, gains = histograms.best_factors(scan, values, requests)
+    for at in range(len(requests)):
+        alone = histograms.best_factors(scan, values, requests[at : at + 1])
+        assert (alone[0] == factors[at]).all() and (alone[1] == gains[at]).all()
+    term = (*parents[-1], int(factors[-1, 0]))
+    gram = gram_of(sample.features([*chosen, term]), sample.ridge)
+    gained = nats_gained(gram, [*range(22)]) - nats_gained(gram, [*range(21)])
+    assert gains[-1, 0] == pytest.approx(gained, rel=0.01)
 
 
 @pytest.mark.parametrize("seed", range(6))

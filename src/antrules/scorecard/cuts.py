@@ -4,6 +4,7 @@ import numpy as np
 
 from antrules.binning.bins import RangeBins
 from antrules.frames.columns import Kind
+from antrules.scorecard import tuning
 
 _CERTAIN = 20.0  # nats
 _ROUNDNESS = 1.0  # the nats that a rounder threshold may lose
@@ -66,8 +67,8 @@ def best_end(
     lift: np.ndarray,
     gradient: np.ndarray,
     curvature: np.ndarray,
-) -> tuple[int, float]:
-    """Where to move the second of three `ends`, and the nats that this gains.
+) -> int:
+    """Where the second of three `ends` belongs. It moves only for a clear gain.
 
     The rows are those between the outer ends. Each row's total is `lift` higher above the cut.
     """
@@ -78,6 +79,8 @@ def best_end(
     )
     below, above = gains[1 : end - low], gains[end - low : -1]
     moves = np.concatenate([np.cumsum(below[::-1])[::-1], [0], np.cumsum(above)])
+    if moves.max() <= tuning.SHARP_GAIN:
+        return end
     as_good = low + 1 + np.flatnonzero(moves >= moves.max() - _ROUNDNESS)
     best = low + 1 + int(moves.argmax())
     if meaning.column.kind == Kind.NUMBER:
@@ -85,4 +88,4 @@ def best_end(
             _round_ends_between(meaning, as_good[:1] - 1, as_good[-1:], np.array([best]))[0]
         )
         best = rounded if rounded in as_good else best
-    return best, moves[best - low - 1]
+    return best if moves[best - low - 1] > tuning.SHARP_GAIN else end

@@ -3,7 +3,9 @@
 A factor is a condition, worth 0 or 1, or a ramp, which rises from 0 to 1 between two knots.
 """
 
+import struct
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +19,6 @@ LAST_BIN = 255
 LONGEST_TERM = 4
 NO_FACTOR = -1
 COLUMN_SHIFT = 24
-_PADDING = [(NO_FACTOR,) * (LONGEST_TERM - length) for length in range(LONGEST_TERM + 1)]
 _CACHED_VALUES = 2**17
 
 Product = tuple[int, ...]  # packed factors in rising order; the empty product is the start
@@ -63,19 +64,29 @@ def required_sign(product: Product, trends: np.ndarray) -> int:
     return (demands > 0) - (demands < 0)
 
 
-def shortened(product: Product) -> list[tuple[Product, int]]:
+@lru_cache(2**12)
+def shortened(product: Product) -> tuple[tuple[Product, int], ...]:
     """The product without each of its factors in turn, and that factor."""
-    return [(product[:at] + product[at + 1 :], factor) for at, factor in enumerate(product)]
+    return tuple((product[:at] + product[at + 1 :], own) for at, own in enumerate(product))
+
+
+@lru_cache(2**12)
+def _as_bytes(product: Product) -> bytes:
+    return struct.pack(f"{LONGEST_TERM}q", *product, *[NO_FACTOR] * (LONGEST_TERM - len(product)))
+
+
+def as_array(products: Sequence[Product]) -> np.ndarray:
+    """Products x LONGEST_TERM, padded with NO_FACTOR."""
+    return np.ndarray((len(products), LONGEST_TERM), np.int64, b"".join(map(_as_bytes, products)))
 
 
 def evaluate(
     products: Sequence[Product], cells: Cells, scale: np.ndarray | float = 1.0
 ) -> np.ndarray:
     """Products x rows, as float32, with each row's values times `scale`."""
-    packed = np.array([product + _PADDING[len(product)] for product in products], np.int64)
     values = np.empty((len(products), cells.bins.shape[1]), np.float32)
     values[:] = scale
-    _multiply(packed.reshape(-1, LONGEST_TERM), *cells, values)
+    _multiply(as_array(products), *cells, values)
     return values
 
 

@@ -1,29 +1,33 @@
 """Finding, on each column, the factor that best extends a parent.
 
 Gains are exact for the quadratic loss, with every chosen term's points fitted again. For that, a
-row adds a whole vector to its bin: its coordinates in an orthonormal basis of the chosen terms,
-then its residual gradient, its curvature and its support. A candidate's vector is a difference of
+row adds a whole vector to its bin: its residual gradient, its curvature and its support, then its
+coordinates in an orthonormal basis of the chosen terms. A candidate's vector is a difference of
 two running sums, and its gain is gradient² / (curvature - |coordinates|²).
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from antrules.compiled.bare import as_int, as_single, bare_kernel, bare_subkernel
-from antrules.compiled.jit import subkernel
+from antrules.compiled.bare import as_index, as_int, as_single, bare_kernel, bare_subkernel, inlined
+from antrules.compiled.lanes import LANES, aligned, load, spread, store, summed
 from antrules.scorecard.factors import EXCEPT, LAST_BIN, RAMP, WITHIN, pack_in_kernel
-from antrules.scorecard.lanes import LANES, add_lanes
 
-GRADIENT, CURVATURE, SUPPORT = -3, -2, -1  # the last places of a row's vector
+GRADIENT, CURVATURE, SUPPORT, BASIS = range(4)  # places in a row's vector
 # The kinds of factor that a request allows, as bits.
 ABOVE, AT_MOST, EQUAL, UNEQUAL, MISSING, PRESENT, OR_MISSING, RAMPS = (1 << bit for bit in range(8))
-# The fields of a request. Requests on one column are neighbours, and share a histogram.
-COLUMN, KINDS, REPLACED, LOW, HIGH = range(5)
-_TAILS, _HINGES = 256, 512  # where these follow the bins in a histogram
+PARENT, COLUMN, KINDS, REPLACED, LOW, HIGH, SIGN = range(7)  # the fields of a request
+# Columns are summed together, as many as have this many bins: one block of their histograms then
+# stays in the fastest cache. One column's tails and hinges follow.
+_MOST_BINS = 512
+_TAILS, _HINGES = _MOST_BINS, _MOST_BINS + 256
 _GRID = 7  # steps across a column's knots, from which the search for a ramp starts
 _TIE = 1.0001  # a later candidate must win by more than rounding errors
+# The factors of 1, of a parent's value and of its square, in the first block and in later ones.
+_POWERS = np.zeros((2, 3, LANES), np.float32)
+_POWERS[:, 1] = 1
+_POWERS[0, :, SUPPORT], _POWERS[0, :, CURVATURE] = (1, 0, 0), (0, 0, 1)
 
 
 class Scan(NamedTuple):
@@ -33,6 +37,8 @@ class Scan(NamedTuple):
     # float32. First a row of ones over the basis. Then for each chosen term the unit vector that
     # only it spans, with the targets' length along that vector in the place of the gradient.
     directions: np.ndarray
+    bins: np.ndarray
+    knots: np.ndarray
     n_bins: np.ndarray
     centres: np.ndarray  # float32, columns x bins: the mean number in each bin
     trends: np.ndarray  # by column: 1 if the total may only rise with it, -1 if only fall, or 0
@@ -40,89 +46,92 @@ class Scan(NamedTuple):
     min_support: float
 
 
-def vector_width(n_terms: int) -> int:
-    return -(-(n_terms + 3) // LANES) * LANES
-
-
-def aligned(n_rows: int, width: int) -> np.ndarray:
-    """An uninitialised float32 matrix whose rows start on cache lines."""
-    room = np.empty(n_rows * width + LANES, np.float32)
-    skipped = -room.ctypes.data % (4 * LANES) // 4
-    return room[skipped : skipped + n_rows * width].reshape(n_rows, width)
-
-
 def best_factors(
-    scan: Scan,
-    bins: np.ndarray,
-    knots: np.ndarray,
-    parent: np.ndarray,
-    sign: int,
-    requests: np.ndarray,
+    scan: Scan, parents: np.ndarray, requests: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each request, the best factor and the nats that it gains, or 0.
+    """For each request, the best condition and the best ramp; and the nats that they gain, or 0.
 
-    `parent` has the parent's value on each row, and `sign` is that which its points must have.
-    A request replaces the chosen term `REPLACED`, or adds a term if that is -1. Its search for a
-    ramp starts from the knots `LOW` and `HIGH`, or from a grid if they are equal.
+    `parents` has each parent's value on each row. Requests are sorted by parent and column. Each
+    replaces the chosen term `REPLACED`, or adds a term if that is -1, whose points must have the
+    `SIGN`. Its search for a ramp starts from the knots `LOW` and `HIGH`, unless they are equal.
     """
-    rows = np.flatnonzero(parent > 0)
-    width = scan.vectors.shape[1]
-    factors, gains = np.zeros(len(requests), np.int64), np.zeros(len(requests))
-    buffers = aligned(len(rows), width), aligned(3 * 256, width), np.empty((256, 3))
-    _answer(scan, bins, knots, parent, rows, sign, requests, *buffers, factors, gains)
+    n_rows, width = scan.vectors.shape
+    factors, gains = np.zeros((len(requests), 2), np.int64), np.zeros((len(requests), 2))
+    sums = aligned(_HINGES + 256, width | LANES)  # an odd number of lines uses all of the cache
+    rows, group = np.empty(n_rows, np.uint32), np.empty((2, _MOST_BINS), np.uint32)
+    work = sums, rows, group[0], group[1], np.empty((256, 3))
+    _answer(scan, parents, requests, _POWERS, *work, factors, gains)
     return factors, gains
 
 
 @bare_kernel
 def _answer(
     scan: Scan,
-    bins: np.ndarray,
-    knots: np.ndarray,
-    parent: np.ndarray,
-    rows: np.ndarray,
-    sign: int,
+    parents: np.ndarray,
     requests: np.ndarray,
-    vectors: np.ndarray,
+    powers: np.ndarray,
     sums: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    firsts: np.ndarray,
     moments: np.ndarray,
     factors: np.ndarray,
     gains: np.ndarray,
 ) -> None:
-    width, n_blocks = vectors.shape[1], vectors.shape[1] // LANES
-    for at in range(len(rows)):
-        row = np.uint64(rows[at])
-        value = parent[row]
-        for place in range(width):
-            vectors[at, place] = scan.vectors[row, place] * value
-        vectors[at, CURVATURE] *= value
-        vectors[at, SUPPORT] = scan.vectors[row, SUPPORT]
-    for request in range(len(requests)):
-        column, kinds = requests[request, COLUMN], requests[request, KINDS]
-        last = scan.n_bins[column] - 1
-        if request == 0 or column != requests[request - 1, COLUMN]:
-            for bin in range(last + 1):
-                for place in range(width):
-                    sums[bin, place] = sums[_TAILS + bin, place] = 0
-            for at in range(len(rows)):
-                into = bins[column, np.uint64(rows[at])] * width
-                for block in range(n_blocks):
-                    add_lanes(sums, into + block * LANES, vectors, at * width + block * LANES)
-            for bin in range(last - 1, -1, -1):  # a tail is the sum of the bins above
-                for block in range(n_blocks):
-                    lane = block * LANES
-                    into = (_TAILS + bin) * width + lane
-                    add_lanes(sums, into, sums, into + width)
-                    add_lanes(sums, into, sums, (bin + 1) * width + lane)
-        if kinds == RAMPS:
-            found = _best_ramp(scan, knots, sums, moments, requests, request, sign)
-        else:
-            found = _best_condition(scan, sums, column, kinds, requests[request, REPLACED], sign)
-        factors[request], gains[request] = found
+    vectors, bins, n_bins, stride = scan.vectors, scan.bins, scan.n_bins, sums.shape[1]
+    width, zeros = vectors.shape[1], spread(as_single(0))
+    request, parent, n_rows = as_int(0), as_int(-1), as_int(0)
+    while request < len(requests):
+        if parent != requests[request, PARENT]:
+            parent, n_rows = requests[request, PARENT], as_int(0)
+            for row in range(len(rows)):
+                rows[as_index(n_rows)] = row
+                n_rows += parents[parent, row] > 0
+        stop, n_columns, used, column = request, as_int(0), as_int(0), as_int(-1)
+        while stop < len(requests) and requests[stop, PARENT] == parent:
+            if column != requests[stop, COLUMN]:
+                column = requests[stop, COLUMN]
+                if used + n_bins[column] > _MOST_BINS:
+                    break
+                columns[n_columns], firsts[n_columns] = column, used * stride
+                n_columns, used = n_columns + 1, used + n_bins[column]
+            stop += 1
+        for lane in range(0, width, LANES):
+            for bin in range(used):
+                store(sums, bin * stride + lane, zeros)
+            at = 3 * LANES if lane else 0
+            plain, once = load(powers, at), load(powers, at + LANES)
+            twice = load(powers, at + 2 * LANES)
+            for at in range(n_rows):
+                row = rows[at]
+                value = spread(parents[parent, row])
+                added = load(vectors, row * width + lane)
+                added = added * (plain + value * (once + value * twice))
+                for member in range(n_columns):
+                    into = firsts[member] + bins[columns[member], row] * stride + lane
+                    store(sums, into, load(sums, into) + added)
+        first = as_int(0)
+        for member in range(n_columns):
+            column = as_int(columns[member])
+            for lane in range(0, width, LANES):
+                tail = zeros  # the sum of the bins above
+                for bin in range(n_bins[column] - 1, -1, -1):
+                    store(sums, (_TAILS + bin) * stride + lane, tail)
+                    tail = tail + load(sums, (first + bin) * stride + lane)
+            while request < stop and requests[request, COLUMN] == column:
+                asked = requests[request]
+                factors[request, 0], gains[request, 0] = _best_condition(scan, sums, first, asked)
+                if asked[KINDS] & RAMPS:
+                    found = _best_ramp(scan, sums, first, asked, moments)
+                    factors[request, 1], gains[request, 1] = found
+                request += 1
+            first += n_bins[column]
 
 
-@partial(subkernel, _nrt=False, forceinline=True, fastmath=True)
+@inlined
 def _gain(
     sums: np.ndarray,
+    first: int,
     plus: int,
     minus: int,
     scale: float,
@@ -132,20 +141,20 @@ def _gain(
     replaced: int,
     sign: int,
 ) -> float:
-    """The gain of the candidate `scale * (sums[plus] - sums[minus]) + missing * sums[0]`."""
-    length = along = np.float32(0)
-    first, second, own = np.uint64(plus), np.uint64(minus), np.uint64(replaced + 1)
-    for place in range(sums.shape[1]):
-        value = scale * (sums[first, place] - sums[second, place]) + missing * sums[0, place]
-        value *= directions[0, place]
-        length += value * value
-        along += value * directions[own, place]
-    gradient = (
-        scale * (sums[first, GRADIENT] - sums[second, GRADIENT]) + missing * sums[0, GRADIENT]
-    )
-    lost = np.float32(0)
+    """The gain of the candidate `scale * (sums[plus] - sums[minus]) + missing * sums[first]`."""
+    stride, width = sums.shape[1], directions.shape[1]
+    squares = products = spread(as_single(0))
+    for lane in range(0, width, LANES):
+        value = load(sums, plus * stride + lane) - load(sums, minus * stride + lane)
+        value = spread(scale) * value + spread(missing) * load(sums, first * stride + lane)
+        value = value * load(directions, lane)
+        squares = squares + value * value
+        products = products + value * load(directions, (replaced + 1) * width + lane)
+    gradient = scale * (sums[as_index(plus), GRADIENT] - sums[as_index(minus), GRADIENT])
+    gradient += missing * sums[first, GRADIENT]
+    length, lost = summed(squares), as_single(0)
     if replaced >= 0:
-        lost = directions[own, GRADIENT]
+        along, lost = summed(products), directions[replaced + 1, GRADIENT]
         gradient += lost * along
         length -= along * along
     if gradient * sign < 0:
@@ -155,10 +164,13 @@ def _gain(
 
 @bare_subkernel
 def _best_condition(
-    scan: Scan, sums: np.ndarray, column: int, kinds: int, replaced: int, sign: int
+    scan: Scan, sums: np.ndarray, first: int, request: np.ndarray
 ) -> tuple[int, float]:
+    """The column's bins start at `first` in `sums`."""
+    column, kinds = request[COLUMN], request[KINDS]
+    replaced, sign = request[REPLACED], request[SIGN]
     last, trend = scan.n_bins[column] - 1, scan.trends[column]
-    whole = sums[_TAILS, SUPPORT] + sums[0, SUPPORT]
+    whole = sums[_TAILS, SUPPORT] + sums[first, SUPPORT]
     best, best_gain, directions = 0, 0.0, scan.directions
     for shift in range(6):
         kind = 1 << shift
@@ -167,11 +179,11 @@ def _best_condition(
         needed = trend if kind == ABOVE else -trend if kind == AT_MOST else 0
         if needed * sign < 0:
             continue
-        first, stop = (1, last) if kind <= AT_MOST else (2, last + 1) if kind <= UNEQUAL else (0, 1)
-        has_choice = kind <= UNEQUAL and kinds & OR_MISSING and sums[0, SUPPORT] > 0
+        start, stop = (1, last) if kind <= AT_MOST else (2, last + 1) if kind <= UNEQUAL else (0, 1)
+        has_choice = kind <= UNEQUAL and kinds & OR_MISSING and sums[first, SUPPORT] > 0
         for or_missing in range(kind == MISSING, 1 + (kind == MISSING or has_choice)):
-            for bin in range(first, stop):
-                if not sums[bin, SUPPORT]:
+            for bin in range(start, stop):
+                if not sums[first + bin, SUPPORT]:
                     continue
                 plus, minus, low, high = as_int(_TAILS), _TAILS + last, as_int(1), as_int(LAST_BIN)
                 if kind == ABOVE:
@@ -179,20 +191,22 @@ def _best_condition(
                 elif kind == AT_MOST:
                     minus, high = _TAILS + bin, bin
                 elif kind == EQUAL:
-                    plus, low, high = bin, bin, bin
+                    plus, low, high = first + bin, bin, bin
                 elif kind == UNEQUAL:
-                    minus, low, high = bin, bin, bin
+                    minus, low, high = first + bin, bin, bin
                 elif kind == MISSING:
                     plus, high = minus, 0
                 missing = as_single(or_missing)
-                support = sums[plus, SUPPORT] - sums[minus, SUPPORT] + missing * sums[0, SUPPORT]
+                support = (
+                    sums[plus, SUPPORT] - sums[minus, SUPPORT] + missing * sums[first, SUPPORT]
+                )
                 if support < scan.min_support or support > 0.999999 * whole:
                     continue
                 curvature = sums[plus, CURVATURE] - sums[minus, CURVATURE]
-                curvature += missing * sums[0, CURVATURE] + scan.ridge
-                one = as_single(1)
+                curvature += missing * sums[first, CURVATURE] + scan.ridge
+                one, side = as_single(1), needed + sign
                 gain = _gain(
-                    sums, plus, minus, one, missing, curvature, directions, replaced, needed + sign
+                    sums, first, plus, minus, one, missing, curvature, directions, replaced, side
                 )
                 if gain > best_gain * _TIE:
                     shape = as_int(EXCEPT if kind == UNEQUAL else WITHIN)
@@ -202,33 +216,29 @@ def _best_condition(
 
 @bare_subkernel
 def _best_ramp(
-    scan: Scan,
-    knots: np.ndarray,
-    sums: np.ndarray,
-    moments: np.ndarray,
-    requests: np.ndarray,
-    request: int,
-    sign: int,
+    scan: Scan, sums: np.ndarray, first: int, request: np.ndarray, moments: np.ndarray
 ) -> tuple[int, float]:
     """A ramp is the difference of two hinges. Each number counts as the centre of its bin."""
-    column, replaced = requests[request, COLUMN], requests[request, REPLACED]
+    column, replaced, sign, knots = request[COLUMN], request[REPLACED], request[SIGN], scan.knots
     last, trend, directions = scan.n_bins[column] - 1, scan.trends[column], scan.directions
     if trend * sign < 0:
         return 0, 0.0
-    for place in range(sums.shape[1]):
-        sums[_HINGES + last, place] = 0
+    size = sums.shape[1]
+    for lane in range(0, directions.shape[1], LANES):
+        store(sums, (_HINGES + last) * size + lane, spread(as_single(0)))
     moments[last, 0] = moments[last, 1] = moments[last, 2] = 0
     for bin in range(last - 1, -1, -1):
-        centre = scan.centres[column, bin + 1]
-        near, far = centre - knots[column, bin], knots[column, bin + 1] - knots[column, bin]
-        for place in range(sums.shape[1]):
-            rise = near * sums[bin + 1, place] + far * sums[_TAILS + bin + 1, place]
-            sums[_HINGES + bin, place] = sums[_HINGES + bin + 1, place] + rise
-        power = np.float64(sums[bin + 1, CURVATURE])
+        centre, knot = scan.centres[column, bin + 1], knots[column, bin]
+        near, far = spread(centre - knot), spread(knots[column, bin + 1] - knot)
+        for lane in range(0, directions.shape[1], LANES):
+            above = (bin + 1) * size + lane
+            rise = near * load(sums, first * size + above) + far * load(sums, _TAILS * size + above)
+            store(sums, (_HINGES + bin) * size + lane, load(sums, _HINGES * size + above) + rise)
+        power = np.float64(sums[first + bin + 1, CURVATURE])
         for degree in range(3):
             moments[bin, degree] = moments[bin + 1, degree] + power
             power *= centre
-    best_low, best_high, best_gain = requests[request, LOW], requests[request, HIGH], 0.0
+    best_low, best_high, best_gain = request[LOW], request[HIGH], 0.0
     # The first pass covers a grid, or the given ramp's surroundings. Later ones halve the stride.
     stride, reach = (last + _GRID - 1) // _GRID, 1 if best_low < best_high else _GRID
     while True:
@@ -256,9 +266,10 @@ def _best_ramp(
                 squares -= 2 * start * (moments[low, 1] - moments[high, 1])
                 squares += start * start * (moments[low, 0] - moments[high, 0])
                 curvature = squares * scale * scale + moments[high, 0] + scan.ridge
-                curvature += missing * missing * sums[0, CURVATURE]
+                curvature += missing * missing * sums[first, CURVATURE]
                 gain = _gain(
                     sums,
+                    first,
                     _HINGES + low,
                     _HINGES + high,
                     as_single(scale),

@@ -1,12 +1,15 @@
 """New terms for the pool: a parent, which is a chosen term or part of one, and one more factor."""
 
-import math
 from collections import defaultdict
+from functools import partial
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
 
 from antrules.compiled.job import Job
+from antrules.compiled.lanes import aligned, padded
 from antrules.scorecard import histograms as kinds
 from antrules.scorecard import tuning
 from antrules.scorecard.columns import Columns
@@ -20,10 +23,29 @@ from antrules.scorecard.factors import (
     side_of,
     unpack,
 )
-from antrules.scorecard.histograms import REPLACED, Scan, aligned, best_factors, vector_width
+from antrules.scorecard.histograms import BASIS, COLUMN, KINDS, PARENT, REPLACED, Scan, best_factors
 from antrules.scorecard.sample import Sample, gram_of
 
 Children = dict[Product, list[tuple[int, int]]]  # by parent: each child's place and own factor
+
+
+class _Answers(NamedTuple):
+    """By request: the best condition and the best ramp, and their gains for each condition."""
+
+    parents: list[Product]
+    requests: np.ndarray
+    factors: np.ndarray
+    gains: np.ndarray
+
+    def best(self, least_gain: float, adding: bool) -> list[tuple[float, Product]]:
+        """All the replacements that gain enough, or the best additions."""
+        wanted = (self.requests[:, REPLACED, None] < 0) == adding
+        gains = (self.gains * wanted).ravel()
+        at = (gains > least_gain).nonzero()[0]
+        at = at[(-gains[at]).argsort(kind="stable")[: tuning.NEW_TERMS]] if adding else at
+        parts = gains[at], self.requests[at // 2, PARENT], self.factors.ravel()[at]
+        found = zip(*(part.tolist() for part in parts), strict=True)
+        return [(gain, (*self.parents[parent], factor)) for gain, parent, factor in found]
 
 
 class Proposer:
@@ -40,6 +62,7 @@ class Proposer:
         self.max_rule_length, self.min_support = max_rule_length, min_support
         self.round = 0
         self.last_extended: dict[Product, int] = {}
+        self._parents: dict[Product, list[Product]] = {}
 
     def propose(
         self, sample: Sample, chosen: list[Product], worths: np.ndarray, least_gain: float
@@ -50,19 +73,18 @@ class Proposer:
         for at, term in enumerate(chosen, len(sample.fixed)):
             for parent, factor in shortened(term):
                 children[parent].append((at, factor))
-        every = list(range(len(self.columns)))
+        columns = np.arange(len(self.columns))
         parents = [(), *self._draw_parents(chosen, worths)]
-        # The best parent meets every column, since one may matter only in an interaction.
-        moved, added = self._extend(sample, scan, parents[:2], every, children)
-        if parents := parents[2:]:
-            columns = (
-                self._draw_columns(chosen, worths, added) if len(every) > tuning.COLUMNS else every
-            )
-            also_moved, also_added = self._extend(sample, scan, parents, columns, children)
-            moved, added = moved + also_moved, added + also_added
-        added.sort(key=lambda pair: -pair[0])
-        best = (*moved, *added[: tuning.NEW_TERMS])
-        return [tuple(sorted(term)) for gain, term in best if gain > least_gain]
+        if len(columns) <= tuning.COLUMNS or len(parents) <= 2:
+            answers = [self._extend(sample, scan, parents, columns, children)]
+        else:  # the best parent meets every column, since one may matter only in an interaction
+            answers = [self._extend(sample, scan, parents[:2], columns, children)]
+            columns = self._draw_columns(chosen, worths, answers[0])
+            answers.append(self._extend(sample, scan, parents[2:], columns, children))
+        moved = [pair for own in answers for pair in own.best(least_gain, adding=False)]
+        added = [pair for own in answers for pair in own.best(least_gain, adding=True)]
+        added.sort(reverse=True, key=itemgetter(0))
+        return [tuple(sorted(term)) for _, term in (*moved, *added[: tuning.NEW_TERMS])]
 
     def relatives(self, chosen: list[Product]) -> list[Product]:
         """Longer terms without one factor, or with its opposite: they may say the same in fewer."""
@@ -82,58 +104,45 @@ class Proposer:
         sample: Sample,
         scan: Scan,
         parents: list[Product],
-        columns: list[int],
+        columns: np.ndarray,
         children: Children,
-    ) -> tuple[list[tuple[float, Product]], list[tuple[float, Product]]]:
-        """Replacements for children, and additions, each with its gain for each condition."""
-        values, (bins, _, knots) = evaluate(parents, sample.cells), sample.cells
-        requests = [self._requests(parent, columns, children[parent]) for parent in parents]
-        signs = [required_sign(parent, self.trends) for parent in parents]
-        answers = self.job.map(
-            lambda at: best_factors(scan, bins, knots, values[at], signs[at], requests[at]),
-            range(len(parents)),
-        )
-        moved: list[tuple[float, Product]] = []
-        added: list[tuple[float, Product]] = []
-        for parent, asked, (factors, gains) in zip(parents, requests, answers, strict=True):
-            replaced, size = asked[:, REPLACED].tolist(), len(parent) + 1
-            for old, factor, gain in zip(replaced, factors.tolist(), gains.tolist(), strict=True):
-                if gain > 0:
-                    (added if old < 0 else moved).append((gain / size, (*parent, factor)))
-        return moved, added
+    ) -> _Answers:
+        requests = self._requests(parents, columns, children)
+        answer = partial(best_factors, scan, evaluate(parents, sample.cells))
+        if self.job.n_threads > 1:
+            parts = self.job.map(answer, np.array_split(requests, 2 * self.job.n_threads))
+            factors, gains = map(np.concatenate, zip(*parts, strict=True))
+        else:
+            factors, gains = answer(requests)
+        gains /= np.array([len(parent) + 1 for parent in parents])[requests[:, PARENT, None]]
+        return _Answers(parents, requests, factors, gains)
 
     def _scan(self, sample: Sample, chosen: list[Product]) -> Scan:
         features = sample.features(chosen)
         gram, n_terms = gram_of(features, sample.ridge), len(features) - 1
         inverse = lapack.dtrtri(lapack.dpotrf(gram[:-1, :-1], lower=True)[0], lower=True)[0]
-        targets, width = inverse @ gram[-1, :-1], vector_width(n_terms)
-        mix = np.zeros((n_terms + 1, width), np.float32)
-        mix[:-1, :n_terms], mix[0, kinds.CURVATURE] = inverse.T, 1
+        targets, basis = inverse @ gram[-1, :-1], slice(BASIS, BASIS + n_terms)
+        mix, directions = np.zeros((2, n_terms + 1, padded(basis.stop)), np.float32)
+        mix[:-1, basis], mix[0, kinds.CURVATURE] = inverse.T, 1
         mix[:-1, kinds.GRADIENT], mix[-1, kinds.GRADIENT] = -targets @ inverse, 1
         features *= sample.roots
-        vectors = np.matmul(features.T, mix, out=aligned(len(sample.roots), width))
+        vectors = np.matmul(features.T, mix, out=aligned(len(sample.roots), mix.shape[1]))
         vectors[:, kinds.SUPPORT] = sample.support
-        directions = np.zeros((n_terms + 1, width), np.float32)
-        directions[0, :n_terms] = 1
-        directions[1:, :n_terms] = (inverse / np.sqrt(np.square(inverse).sum(axis=0))).T
-        directions[1:, kinds.GRADIENT] = directions[1:, :n_terms] @ targets
-        n_bins, centres = self.columns.n_bins, self.columns.centres
-        return Scan(
-            vectors, directions, n_bins, centres, self.trends, sample.ridge, self.min_support
-        )
+        inverse /= np.sqrt(np.square(inverse).sum(axis=0))
+        directions[0, basis], directions[1:, basis] = 1, inverse.T
+        directions[1:, kinds.GRADIENT] = targets @ inverse
+        (bins, _, knots), columns = sample.cells, self.columns
+        by_column = bins, knots, columns.n_bins, columns.centres, self.trends
+        return Scan(vectors, directions, *by_column, sample.ridge, self.min_support)
 
     def _draw_parents(self, chosen: list[Product], worths: np.ndarray) -> list[Product]:
         """Chosen terms, their opposites and their parts: the worthiest and the least tried."""
-        appeal: dict[Product, float] = defaultdict(float)
-        for term, worth in zip(chosen, worths.tolist(), strict=True):
-            if len(term) > 1:
-                parents = [term, *(parent for parent, _ in shortened(term))]
-            else:
-                opposite = self.columns.opposite(term[0])
-                parents = [term] if opposite is None else [term, (opposite,)]
-            for parent in parents:
-                if len(parent) < self.max_rule_length:
-                    appeal[parent] += math.sqrt(worth) / len(parent)
+        appeal: dict[Product, float] = {}
+        for term, worth in zip(chosen, np.sqrt(worths).tolist(), strict=True):
+            if term not in self._parents:
+                self._parents[term] = self._parents_from(term)
+            for parent in self._parents[term]:
+                appeal[parent] = appeal.get(parent, 0) + worth / len(parent)
         for parent, luck in zip(
             appeal, self.random.uniform(0.5, 1, len(appeal)).tolist(), strict=True
         ):
@@ -144,37 +153,54 @@ class Proposer:
         self.last_extended.update(dict.fromkeys(drawn, self.round))
         return drawn
 
+    def _parents_from(self, term: Product) -> list[Product]:
+        if len(term) > 1:
+            parents = [term, *(parent for parent, _ in shortened(term))]
+        else:
+            opposite = self.columns.opposite(term[0])
+            parents = [term] if opposite is None else [term, (opposite,)]
+        return [parent for parent in parents if len(parent) < self.max_rule_length]
+
     def _draw_columns(
-        self, chosen: list[Product], worths: np.ndarray, added: list[tuple[float, Product]]
-    ) -> list[int]:
+        self, chosen: list[Product], worths: np.ndarray, answers: _Answers
+    ) -> np.ndarray:
         """Mostly those of the best chosen terms, and those that have most left to add."""
-        appeal = [0.0] * len(self.columns)
-        for worth, term in (*added, *zip(worths.tolist(), chosen, strict=True)):
+        requests = answers.requests
+        gains = answers.gains.sum(axis=1) * (requests[:, REPLACED] < 0)
+        appeal = np.bincount(requests[:, COLUMN], gains, len(self.columns))
+        for term, worth in zip(chosen, worths.tolist(), strict=True):
             for factor in term:
                 appeal[factor >> COLUMN_SHIFT] += worth
-        drawn = np.argsort(-np.array(appeal) * self.random.random(len(appeal)) ** 2, kind="stable")
-        return drawn[: tuning.COLUMNS].tolist()
+        appeal *= self.random.random(len(appeal)) ** 2
+        return (-appeal).argsort(kind="stable")[: tuning.COLUMNS]
 
     def _requests(
-        self, parent: Product, columns: list[int], children: list[tuple[int, int]]
+        self, parents: list[Product], columns: np.ndarray, children: Children
     ) -> np.ndarray:
-        """To add a factor on each column, and to move the one that each child adds to `parent`."""
-        allowed = (self.columns.kinds if parent else self.columns.kinds_alone).tolist()
-        ramps = kinds.RAMPS
-        for factor in parent:
-            column, kind, *_ = unpack(factor)
-            ramps *= kind != RAMP
-            is_bound = kind != RAMP and self.columns.has_order[column]
-            # On the same column, only the other end of an interval.
-            allowed[column] &= (0, kinds.AT_MOST, kinds.ABOVE)[side_of(factor) if is_bound else 0]
-        asked = [(column, -1, 0, 0) for column in columns]
-        for at, factor in children:
-            column, kind, low, high, _ = unpack(factor)
-            asked.append((column, at, low, high) if kind == RAMP else (column, at, 0, 0))
-        requests = [
-            (column, family, replaced, low, high)
-            for column, replaced, low, high in sorted(asked)
-            for family in (allowed[column] & ~kinds.RAMPS, allowed[column] & ramps)
-            if family
-        ]
-        return np.array(requests, np.int64).reshape(-1, 5)
+        """To add a factor on each column to each parent, and to move the one that a child adds."""
+        allowed = np.array([self.columns.kinds if p else self.columns.kinds_alone for p in parents])
+        moves = []
+        for place, parent in enumerate(parents):
+            for factor in parent:
+                column, kind, *_ = unpack(factor)
+                if kind == RAMP:
+                    allowed[place] &= ~kinds.RAMPS
+                # On the same column, only the other end of an interval.
+                side = side_of(factor) if kind != RAMP and self.columns.has_order[column] else 0
+                allowed[place, column] &= (0, kinds.AT_MOST, kinds.ABOVE)[side]
+            for at, factor in children[parent]:
+                column, kind, low, high, _ = unpack(factor)
+                moves.append((place, column, 0, at, *((low, high) if kind == RAMP else (0, 0)), 0))
+        requests = np.zeros((len(parents) * len(columns) + len(moves), 7), np.int64)
+        adds = requests[len(moves) :].reshape(len(parents), len(columns), -1)
+        adds[..., PARENT], adds[..., COLUMN] = np.arange(len(parents))[:, None], columns
+        adds[..., REPLACED] = -1
+        if moves:
+            requests[: len(moves)] = moves
+        places = requests[:, PARENT] * allowed.shape[1] + requests[:, COLUMN]
+        requests[:, KINDS] = allowed.take(places)
+        if self.trends.any():
+            signs = np.array([required_sign(parent, self.trends) for parent in parents])
+            requests[:, kinds.SIGN] = signs[requests[:, PARENT]]
+        order = places.argsort(kind="stable")
+        return requests[order[requests[order, KINDS] != 0]]

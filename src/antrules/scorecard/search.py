@@ -13,7 +13,14 @@ import numpy as np
 from antrules.compiled.job import Job
 from antrules.scorecard import tuning
 from antrules.scorecard.columns import Columns
-from antrules.scorecard.factors import COLUMN_SHIFT, Product, evaluate, required_sign
+from antrules.scorecard.factors import (
+    COLUMN_SHIFT,
+    NO_FACTOR,
+    Product,
+    as_array,
+    evaluate,
+    required_sign,
+)
 from antrules.scorecard.proposals import Proposer
 from antrules.scorecard.sample import JITTER, Sample, gram_of
 from antrules.scorecard.subsets import Pool, choose
@@ -103,16 +110,15 @@ class TermSearch:
             supported = self._supported(products)
             self.keep(supported[: len(self.chosen)])
             products = list(compress(products, supported))
-        n_fixed, by_column = len(sample.fixed), penalties.tolist()
-        fixed = [0] * n_fixed
-        gram = gram_of(sample.features(products), sample.ridge)
+        n_fixed, trail = len(sample.fixed), self.trails.get
+        terms: list[Product] = [*[()] * n_fixed, *products]
+        gram, factors = gram_of(sample.features(products), sample.ridge), as_array(terms)
+        is_factor = factors != NO_FACTOR
         pool = Pool(
-            np.array([*fixed, *map(len, products)]),
-            np.array(
-                [*fixed, *(sum([by_column[f >> COLUMN_SHIFT] for f in p]) for p in products)], float
-            ),
-            np.array([*fixed, *self.signs(products)]),
-            np.array([*fixed, *(self.trails.get(p, tuning.FIRST_TRAIL) for p in products)], float),
+            is_factor.sum(axis=1),
+            (penalties.take(factors >> COLUMN_SHIFT) * is_factor).sum(axis=1),
+            np.array(self.signs(terms)),
+            np.array([trail(term, tuning.FIRST_TRAIL) for term in terms]),
             10 * JITTER * gram.diagonal()[:-1],
             *room,
         )
@@ -123,9 +129,9 @@ class TermSearch:
 
         worths = (np.square(gram[-1, :-1]) / np.abs(gram.diagonal()[:-1]) / 2)[n_fixed:]
         self.points, chosen, trails = gram[-1, :-1][chosen], chosen[n_fixed:], pool.trails[n_fixed:]
-        self.chosen, self.worths = [products[at] for at in np.flatnonzero(chosen)], worths[chosen]
+        self.chosen, self.worths = list(compress(products, chosen.tolist())), worths[chosen]
         promise = np.where(chosen, 0, trails * worths / pool.sizes[n_fixed:])
-        best = np.argsort(-promise, kind="stable")[: tuning.RESERVE]
+        best = (-promise).argsort(kind="stable")[: tuning.RESERVE]
         self.reserve = [products[at] for at in best[promise[best] > 0].tolist()]
         self.trails = dict(zip(products, trails.tolist(), strict=True))
         return gain

@@ -6,7 +6,6 @@ from typing import cast
 import numpy as np
 
 from antrules.binning.bins import RangeBins
-from antrules.scorecard import tuning
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.cuts import best_end
 from antrules.scorecard.factors import WITHIN, Product, evaluate, side_of, unpack
@@ -40,10 +39,10 @@ def sharpen(
             lift = np.full(len(rows), sum(lifts))
         fine = columns.fine.bins[column, columns.order[rows]]
         meaning = cast(RangeBins, columns.fine.columns[column])
-        end, gain = best_end(
+        end = best_end(
             meaning, fine, ends[bin - 1 : bin + 2], lift, gradient[rows], curvature[rows]
         )
-        if gain > tuning.SHARP_GAIN:
+        if end != ends[bin]:
             moved = (bin + (fine > end)).astype(np.uint8)
             lift *= moved - bins[rows].astype(np.int16)
             change[rows] += lift

@@ -9,10 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from antrules.compiled.bare import as_bool, as_int, bare_kernel, bare_subkernel
+from antrules.compiled.lanes import LINE, aligned, load, padded, spread, store
 from antrules.compiled.streams import uniform
 from antrules.scorecard.tuning import EVAPORATION, LEAST_TRAIL, MOST_REMOVED
 
 _TINY = 1e-6  # nats
+_LANES = LINE // 8
 
 
 class Pool(NamedTuple):
@@ -38,8 +40,13 @@ def choose(
     `gram` has the terms' products with the targets as its last row and column, and 0 in the
     corner. The corner becomes -2 times the nats that the chosen terms gain.
     """
-    spare = np.empty_like(gram), np.empty_like(chosen), np.empty(len(chosen))
-    return _run_ants(gram, pool, chosen, n_ants, pheromone, stream, *spare)
+    size = len(gram)
+    best, spare = aligned(2 * size, padded(size, _LANES), np.float64).reshape(2, size, -1)
+    best[:, size:], best[:, :size] = 0, gram
+    work = spare, np.empty_like(chosen), np.empty(len(chosen))
+    gain = _run_ants(best, pool, chosen, n_ants, pheromone, stream, *work)
+    gram[:] = best[:, :size]
+    return gain
 
 
 @bare_kernel
@@ -94,9 +101,8 @@ def _run_ants(
 
 @bare_subkernel
 def _copy(gram: np.ndarray, chosen: np.ndarray, out: np.ndarray, out_chosen: np.ndarray) -> None:
-    for row in range(len(gram)):
-        for column in range(len(gram)):
-            out[row, column] = gram[row, column]
+    for at in range(0, gram.size, _LANES):
+        store(out, at, load(gram, at))
     for term in range(len(chosen)):
         out_chosen[term] = chosen[term]
 
@@ -104,18 +110,19 @@ def _copy(gram: np.ndarray, chosen: np.ndarray, out: np.ndarray, out_chosen: np.
 @bare_subkernel
 def _toggle(gram: np.ndarray, chosen: np.ndarray, term: int) -> None:
     """Sweep a term in, or back out."""
-    pivot = np.uint64(term)
+    pivot, width = np.uint64(term), gram.shape[1]
     inverse = 1 / gram[pivot, pivot]
     signed = -inverse if chosen[pivot] else inverse
     for row in range(len(gram)):
         if row != term:
-            share = gram[row, pivot]
-            ratio = share * inverse
-            for column in range(len(gram)):
-                gram[row, column] -= ratio * gram[pivot, column]
+            share = gram[term, row]
+            ratio = spread(share * inverse)
+            for lane in range(0, width, _LANES):
+                at = row * width + lane
+                store(gram, at, load(gram, at) - ratio * load(gram, term * width + lane))
             gram[row, pivot] = share * signed
-    for column in range(len(gram)):
-        gram[pivot, column] *= signed
+    for at in range(term * width, (term + 1) * width, _LANES):
+        store(gram, at, load(gram, at) * spread(signed))
     gram[pivot, pivot] = -inverse
     chosen[pivot] = not chosen[pivot]
 
