@@ -96,6 +96,8 @@ def test_names_on_two_rows_are_joined(cells, headings, names):
             f"{name},{n},2024-01-1{n}\n"
             for n, name in enumerate(["Al", "Bo", "Cy", "Di", "Ed", "Flo"], 1)
         ),
+        "bank,none,good\nbank,none,good\nnone,yes,good\nnone,yes,good\n",
+        "0,1,none\n" + "0,1,event\n1,0,none\n1,1,none\n" * 3,
         "5.1,6.2,7.3\n4.9,3.0,1.4\n",
     ],
     ids=lambda body: body[:12],
@@ -103,6 +105,19 @@ def test_names_on_two_rows_are_joined(cells, headings, names):
 def test_a_file_without_a_header_keeps_its_first_row(cells, body):
     names, rows = cells(body)
     assert names[0] == "column 1" and len(rows) == body.count("\n")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "37,26.0,married\n27,17.0,single\n37,,single\n31,15.0,single\n",
+        "2,other\n" + "15,owner\n13,rent\n" * 9,
+        "male,no,lung\nfemale,no,ovary\nfemale,no,uterus\nfemale,no,pancreas\n",
+    ],
+)
+def test_a_first_row_that_is_more_like_data_never_becomes_the_names(cells, body):
+    with pytest.raises(AntrulesError, match="no row of column names"):
+        cells(body)
 
 
 @pytest.mark.parametrize("header", ["400,410,420,end", "0,1,2,3", "2021,2022,2023,end"])
@@ -122,6 +137,8 @@ MANY = "firm,sales\n" + "".join(f"f{n},{n % 7 - 3}\n" for n in range(30))
         (SALES, "Total (3 rows),3900,All\nAverage,1300,\n"),
         (SALES, "Итого,3900,\n"),
         (SALES, "Total,3,\n"),
+        ("firm,sales,end\nEni,4300,a\nBP,0,b\n", "Total,4300,\n"),
+        ("firm,sales,unit\nEni,43,EUR\nBP,7,EUR\n", "Total,50,EUR\n"),
         (SALES, "-,-,-\n"),
         (SALES, "-\n"),
         (MANY, "Total,\n"),
@@ -156,6 +173,9 @@ def test_totals_are_found_in_a_file_of_many_batches(cells, small_chunks):
         "kind,n\nPartial,1\nPartial,1\nTotal,2\nPartial,1\nTotal,5\nTotal,1\n",
         "kind,n\ndent,10\ndent,20\nTotal loss,30\ndent,5\n",
         "firm,flag,sales,end\nBP,1,5,a\nEni,1,7,b\nTotal,2,3,a\n",
+        "firm,n,end\nTotal,3,good\nBP,2,bad\nEsso,0,bad\nEni,1,good\n",
+        "firm,a,b,c\nTotal,3,0,3\nBP,3,2,1\nEsso,2,1,0\nEni,1,0,2\n",
+        "road,state,baths\n" + "Norm,Good,1\nNorm,Fair,1\nNorm,Average,1\n" * 4,
         "firm,flag\nBP,1\nEni,0\nTotal,1\n",
         "action,end\nignore,paid\nreply,late\n",
         "x,y\n1,a\n2,b\n3,a\n6,b\n",

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from antrules.errors import AntrulesError
+from antrules.frames.scalars import MISSING_WORDS
 from antrules.tables.formats.headings import count_further_rows, is_marked, is_odd, joined_names
 from antrules.tables.formats.likeness import (
     DATA_LIKE,
     NUMBER,
     Cells,
     Likeness,
+    columns_of,
     count_filled,
     has_cell,
     likenesses,
@@ -125,8 +127,10 @@ def _find_header(name: str, numbered: list[Row]) -> int | None:
     values, names = _evidence(rows, index)
     if not start + index and values > 3 * names and (len(rows) > 5 or values > 0.7 * filled[0]):
         return None
-    doubtful = 0.3 if index else 0.4 if len(rows) > 5 and values >= names else 0.7
-    if values > doubtful * filled[index] and not is_marked(rows[index], []):
+    # A row is taken for names only if it is more like names than like the data under it.
+    is_data_like = len(rows) > 3 and (values > names or values == names > 0.4 * filled[index])
+    doubtful = is_data_like or values > (0.3 if index else 0.7) * filled[index]
+    if doubtful and not is_marked(rows[index], []):
         raise AntrulesError(
             f"{name} seems to have no row of column names: {_shown(rows[index])} looks like data. "
             "Give the names' line with --header-row, or 0 if there is none."
@@ -165,7 +169,11 @@ def _evidence(rows: Sequence[Cells], index: int) -> tuple[float, float]:
     others = Counter(
         each for cell, each in zip(row, found, strict=False) if not NUMBER.fullmatch(cell)
     )
-    values = sum(others[each] for each in DATA_LIKE) + row[: len(found)].count("?")
+    others[Likeness.RECURS] += sum(  # a column's own word for a missing value is no name
+        cell == "?" or (cell != "" and cell.lower() in MISSING_WORDS and cell in column)
+        for cell, column in columns_of(row, below)
+    )
+    values = sum(others[each] for each in DATA_LIKE)
     names = others[Likeness.NEW] + 3 * others[Likeness.FOREIGN]
     if others[Likeness.RECURS] > names or not _are_headings(numbers):
         values += len(numbers)

@@ -124,7 +124,7 @@ def _sums_up(row: list[Any], label: str, cases: Batch, are_all_cases: bool) -> b
         if len(above) == _NEIGHBOURS and all(_dwarfs(cell, above, mark, 60) for mark in ".,"):
             return True
     words = [cell for cell, above in nearby if cell != label and all(map(_is_word, above))]
-    return not any(map(_is_word, words)) and (not are_all_cases or bool(words and len(cases) > 2))
+    return not any(map(_is_word, words)) and (not are_all_cases or bool(words and len(cases) > 1))
 
 
 def _ends_in_bare_sum(batch: Batch) -> bool:
@@ -154,7 +154,8 @@ def _dwarfs(cell: Any, others: list[Any], mark: str, factor: int) -> bool:
 def _adds_up(row: list[Any], label: str, others: Batch, fewest_terms: int = 2) -> bool:
     """Whether a row's numbers are the sums of other rows, or their means if its label says so.
 
-    Some may be rates or counts, so half will do, unless the row has a word that cases have too.
+    Some may be rates or counts, so half will do. But a row that shares a word with the others is
+    like a case: they must all have that word, as in a subtotal, and all its numbers must agree.
     """
     is_mean = bool(re.search(_MEANS, label, re.IGNORECASE))
 
@@ -162,18 +163,20 @@ def _adds_up(row: list[Any], label: str, others: Batch, fewest_terms: int = 2) -
         terms = _terms(cells, mark)
         expected = sum(terms) / (max(1, len(cells) - cells.null_count) if is_mean else 1)
         agrees = math.isclose(_number(cell, mark) or math.nan, expected, rel_tol=_ROUNDING)
-        return len(terms) if agrees else 0
+        # The mean of equal numbers is what any further case would have.
+        return len({*terms} if is_mean else terms) if agrees else 0
 
     pairs = [*zip(row, others.columns.values(), strict=False)]
     counts = [
         terms_that_agree(cell, cells, ".") or terms_that_agree(cell, cells, ",")
         for cell, cells in pairs
-        if _is_number(cell)
+        if _is_number(cell) or (_number(cell, ".") == 0 and sum(_terms(cells, ".")))
     ]
     if max(counts, default=0) < fewest_terms:
         return False
-    if any(_is_word(x) and x != label and x in cells.to_pylist() for x, cells in pairs):
-        return all(counts)
+    words = [(x, cells.to_pylist()) for x, cells in pairs if _is_word(x) and x != label]
+    if shared := [{*filter(None, column)} for word, column in words if word in column]:
+        return all(counts) and all(len(values) == 1 for values in shared)
     return 2 * counts.count(0) <= len(counts) or len(others) > _NEIGHBOURS
 
 
