@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from antrules import AntrulesError, GBAPClassifier, Grammar, MOGBAPClassifier
 from antrules.binning.training import Training
 from antrules.compiled.job import Job
+from antrules.compiled.packed import packed
 from antrules.model.conditions import Op
 from antrules.published.common.encoded import bin_for_search
 from antrules.published.common.measures import INFORMATION_GAIN, LAPLACE
-from antrules.published.common.packed import packed
 from antrules.published.gbap.derivations import moves_of, rate_tests
 from antrules.published.gbap.pool import LABEL, STEPS
 from antrules.published.gbap.stages import cardinalities, most_conditions, stages_of

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from antrules import AntMinerClassifier, AntrulesError, CN2Classifier, GBAPClassifier
 from antrules.compiled.jit import kernel
+from antrules.compiled.packed import packed
 from antrules.extending import pessimistic_errors
 from antrules.published.ant_miner.iterations import run_steps
 from antrules.published.cn2.beam_search import likelihood_ratio
@@ -19,7 +20,6 @@ from antrules.published.common.measures import (
     quality_for,
     term_heuristic,
 )
-from antrules.published.common.packed import packed
 from antrules.published.common.tally import Tally
 from tests.published import naive
 from tests.published.naive import encoded_of, quick, random_table

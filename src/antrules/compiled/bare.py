@@ -27,7 +27,7 @@ def scratch(size: int, dtype: Any = np.float64) -> np.ndarray:
 
 def bare_kernel(function: Function) -> Function:
     """A `kernel` that allocates nothing."""
-    return kernel(function, _nrt=False)
+    return kernel(function)
 
 
 def bare_subkernel(function: Function) -> Function:
@@ -35,7 +35,7 @@ def bare_subkernel(function: Function) -> Function:
 
     Numba would pass an inlined caller's `forceinline` down to it, and so compile far more code.
     """
-    return subkernel(function, _nrt=False, forceinline=False)
+    return subkernel(function, forceinline=False)
 
 
 def inlined(function: Function) -> Function:
@@ -43,4 +43,4 @@ def inlined(function: Function) -> Function:
 
     Use it for small, hot functions with many arrays: a call passes seven numbers for each array.
     """
-    return subkernel(function, _nrt=False, forceinline=True)
+    return subkernel(function, forceinline=True)

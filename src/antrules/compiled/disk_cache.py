@@ -76,8 +76,9 @@ class KernelCache(FunctionCache):
     _impl_class = _Storage
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba's own would first load its whole compiler, which takes half a second."""
         try:
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # unpickling a damaged file can raise almost anything
             with suppress(OSError):
                 self.flush()  # so that the new code can be saved

@@ -10,6 +10,7 @@ from scipy.special import chdtri
 from antrules.binning.binned import Binned
 from antrules.binning.bins import FIRST_CATEGORY_BIN
 from antrules.compiled.job import Job
+from antrules.compiled.packed import packed
 from antrules.estimators.published import (
     AMOUNT,
     COUNT,
@@ -26,7 +27,6 @@ from antrules.published.common.decoding import Decoder
 from antrules.published.common.encoded import encode
 from antrules.published.common.functions import Part
 from antrules.published.common.measures import QUALITY
-from antrules.published.common.packed import packed
 from antrules.published.common.tally import Tally
 
 

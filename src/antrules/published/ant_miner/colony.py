@@ -9,6 +9,7 @@ import numpy as np
 from numba import boolean, float64, int64, uint64, void
 
 from antrules.compiled.job import Job
+from antrules.compiled.packed import packed
 from antrules.published.ant_miner.iterations import run_part, run_steps
 from antrules.published.ant_miner.solutions import ENDED, ITERATIONS, SPENT, Solutions
 from antrules.published.ant_miner.trails import Trails
@@ -20,7 +21,6 @@ from antrules.published.common.decoding import TermRule
 from antrules.published.common.encoded import Encoded
 from antrules.published.common.functions import Chosen, Part, Slot
 from antrules.published.common.heuristics import Graph
-from antrules.published.common.packed import packed
 from antrules.published.common.tally import Tally
 from antrules.published.common.terms import make_term, term_parts
 from antrules.published.common.tracing import Tracer

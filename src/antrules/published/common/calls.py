@@ -16,7 +16,7 @@ intrinsic: Any = extending.intrinsic  # its callers pass no typing context
 
 def part(function: Function) -> Function:
     """A kernel that allocates nothing, and that other kernels call by its address."""
-    return kernel(function, _nrt=False, no_cpython_wrapper=True)
+    return kernel(function, no_cpython_wrapper=True)
 
 
 def compile_at(function: Any, signature: Any) -> int:

@@ -13,13 +13,13 @@ from antrules.binning.binned import MAX_BINS, Binned, bin_table
 from antrules.binning.bins import FIRST_CATEGORY_BIN, Bins, RangeBins
 from antrules.binning.training import Training
 from antrules.compiled.bits import WORD
+from antrules.compiled.packed import packed
 from antrules.errors import AntrulesError
 from antrules.frames.columns import Kind
 from antrules.published.common.coverage import Cases, fill_below, match_rule
 from antrules.published.common.cuts import Cutter, discretise_column
 from antrules.published.common.imputation import impute_column
 from antrules.published.common.intervals import interval_among
-from antrules.published.common.packed import packed
 from antrules.published.common.tally import Tally
 from antrules.published.common.terms import NO_TERM, make_term, term_parts
 

@@ -5,9 +5,9 @@ from itertools import accumulate
 
 import numpy as np
 
+from antrules.compiled.packed import packed
 from antrules.published.common.encoded import Encoded
 from antrules.published.common.heuristics import Graph, rate_terms
-from antrules.published.common.packed import packed
 from antrules.published.common.tally import Tally
 from antrules.published.common.terms import term_parts
 from antrules.published.gbap.grammar import TESTS

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from antrules.compiled.job import Job
+from antrules.compiled.packed import packed
 from antrules.published.common.coverage import Cases
 from antrules.published.common.decoding import TermRule
-from antrules.published.common.packed import packed
 from antrules.published.gbap.derivations import conjunctions
 from antrules.published.gbap.generations import run_generations
 from antrules.published.gbap.pareto import Fronts

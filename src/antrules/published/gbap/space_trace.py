@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 
 from antrules.binning.bins import RangeBins
+from antrules.compiled.packed import packed
 from antrules.published.common.discretisation import level_names
 from antrules.published.common.encoded import Encoded
-from antrules.published.common.packed import packed
 from antrules.published.common.terms import term_parts
 from antrules.published.gbap.states import (
     BY_MOVE,

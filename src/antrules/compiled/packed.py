@@ -17,6 +17,8 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core.typing.templates import AttributeTemplate
 
+from antrules.compiled.lowering import contiguous_array
+
 Fields = TypeVar("Fields", bound=tuple)
 _WORD = ir.IntType(64)
 
@@ -106,13 +108,6 @@ def _read_field(context: Any, builder: Any, kind: _PackedType, block: Any, name:
 
     if not isinstance(field, types.Array):
         return word(0, context.get_value_type(field))
-    item, out = context.get_data_type(field.dtype), context.make_array(field)(context, builder)
+    data = word(0, context.get_data_type(field.dtype).as_pointer())
     shape = [word(1 + axis, _WORD) for axis in range(field.ndim)]
-    strides = [_WORD(context.get_abi_sizeof(item))]
-    for size in shape[:0:-1]:
-        strides.insert(0, builder.mul(strides[0], size))
-    data = word(0, item.as_pointer())
-    context.populate_array(
-        out, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None
-    )
-    return out._getvalue()
+    return contiguous_array(context, builder, field, data, shape)
