@@ -115,3 +115,15 @@ def summed(typing_context: Any, lanes: Any) -> Any:
         return builder.extract_element(left, ir.IntType(32)(0))
 
     return lanes.dtype(lanes), generate
+
+
+@intrinsic
+def where(typing_context: Any, bits: Any, chosen: Any, other: Any) -> Any:
+    """The `chosen` lanes where the lowest bits of a word are set, and else the `other` ones."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        low = builder.trunc(args[0], ir.IntType(chosen.count))
+        flags = builder.bitcast(low, ir.VectorType(ir.IntType(1), chosen.count))
+        return builder.select(flags, args[1], args[2])
+
+    return chosen(types.uint64, chosen, chosen), generate
