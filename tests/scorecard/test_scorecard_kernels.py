@@ -12,11 +12,21 @@ from antrules.binning.training import Training
 from antrules.compiled.job import Job
 from antrules.scorecard import histograms, teacher
 from antrules.scorecard.columns import Columns
-from antrules.scorecard.factors import EXCEPT, LAST_BIN, RAMP, WITHIN, evaluate, pack, unpack
+from antrules.scorecard.factors import (
+    EXCEPT,
+    LAST_BIN,
+    RAMP,
+    WITHIN,
+    evaluate,
+    pack,
+    total_of,
+    unpack,
+)
+from antrules.scorecard.gram import JITTER, gram_of
 from antrules.scorecard.losses import LogLoss, PinballLoss, PoissonDeviance, SquaredError
 from antrules.scorecard.points import whole_units
 from antrules.scorecard.proposals import Proposer
-from antrules.scorecard.sample import Sample, gram_of
+from antrules.scorecard.sample import Sample
 from antrules.scorecard.subsets import Pool, choose
 
 N_ROWS = 400
@@ -73,6 +83,24 @@ def test_an_opposite_selects_all_other_rows():
         assert (both.sum(axis=0) == 1).all()
 
 
+def test_a_total_is_the_sum_of_its_terms():
+    columns, random = table(0)
+    cells = columns.cells.take(random.integers(0, N_ROWS, 9_000))
+    products = [(), (pack(0, WITHIN, 3, LAST_BIN, 1), pack(1, RAMP, 2, 5, 0))]
+    points = np.array([2.0, -3.0])
+    assert total_of(products, points, cells) == pytest.approx(
+        points @ evaluate(products, cells), abs=1e-6
+    )
+
+
+@pytest.mark.parametrize(("n_terms", "n_rows"), list(product((1, 2, 4, 5, 11), (1, 37, 2100))))
+def test_the_gram_matrix_is_that_of_dense_algebra(n_terms, n_rows):
+    features = np.random.default_rng(0).random((n_terms, n_rows), np.float32)
+    expected = features.astype(float) @ features.T
+    expected += np.diag((JITTER * expected.diagonal() + 2) * (np.arange(n_terms) > 0))
+    assert gram_of(features, 2) == pytest.approx(expected, rel=1e-5)
+
+
 def nats_gained(gram, terms):
     pull = gram[-1, terms]
     return pull @ np.linalg.solve(gram[np.ix_(terms, terms)], pull) / 2
@@ -89,7 +117,7 @@ def test_histograms_find_the_best_factor_and_its_exact_gain(seed, replaced):
     scan = Proposer(columns, np.zeros(3, np.int64), 4, 1.0, random, Job())._scan(sample, chosen)
 
     def gain(term):
-        gram = gram_of(sample.features([*chosen, term]), sample.ridge)
+        gram = sample.features([*chosen, term])[1]
         kept = [at for at in range(4) if at != replaced]
         return nats_gained(gram, kept) - nats_gained(gram, [0, 1, 2])
 
@@ -126,7 +154,7 @@ def test_requests_get_the_same_answers_together_as_alone():
         alone = histograms.best_factors(scan, values, requests[at : at + 1])
         assert (alone[0] == factors[at]).all() and (alone[1] == gains[at]).all()
     term = (*parents[-1], int(factors[-1, 0]))
-    gram = gram_of(sample.features([*chosen, term]), sample.ridge)
+    gram = sample.features([*chosen, term])[1]
     gained = nats_gained(gram, [*range(22)]) - nats_gained(gram, [*range(21)])
     assert gains[-1, 0] == pytest.approx(gained, rel=0.01)
 
@@ -137,7 +165,8 @@ def test_ants_find_the_best_subset(seed, max_conditions):
     random = np.random.default_rng(seed)
     features = random.normal(size=(11, 60)) + random.normal(size=60)
     features[-1] += random.normal(size=10) @ features[:-1] / 3
-    gram, sizes = gram_of(features, 1.0), np.append(0, random.integers(1, 3, 9))
+    gram, sizes = gram_of(features.astype("f4"), 1.0), np.append(0, random.integers(1, 3, 9))
+    gram[-1, -1] = 0
     signs = np.append(0, random.integers(-1, 2, 9) * (seed % 2))
 
     def worth(terms):

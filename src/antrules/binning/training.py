@@ -88,8 +88,9 @@ class Training:
 
     def rows_by_class(self) -> np.ndarray:
         # In blocks, because bincount would copy all the classes to 64 bits.
-        blocks = np.array_split(self.classes, 1 + len(self.classes) // 2**18)
-        return np.sum([np.bincount(block, minlength=self.n_classes) for block in blocks], axis=0)
+        blocks = (self.classes[at : at + 2**18] for at in range(0, len(self.classes), 2**18))
+        counts = (np.bincount(block, minlength=self.n_classes) for block in blocks)
+        return sum(counts, np.zeros(self.n_classes, np.int64))
 
     def take(self, rows: np.ndarray) -> "Training":
         weights = None if self.weights is None else self.weights[rows]

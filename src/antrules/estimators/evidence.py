@@ -46,8 +46,12 @@ def as_evidence(training: Training) -> tuple[Training, np.ndarray, bool]:
 
 def _independent_rows(training: Training) -> Training:
     """With copies merged and counts expanded. Equal rows keep their total weight."""
-    weights, rows = training.weights, _DistinctRows(training)
+    weights = training.weights
     whole = weights is not None and weights.max() < 2**53 and (weights == weights.round()).all()
+    # So few repeats cannot be of most rows, in any class. But counts need exact groups.
+    sizes = training.rows_by_class()
+    harmless = 0 if whole else int(sizes[sizes > FEW].min(initial=len(training.y))) // 3
+    rows = _DistinctRows(training, harmless)
     if not (whole or rows.has_repeats):
         return training
     totals = np.bincount(rows.groups, weights)
@@ -61,25 +65,25 @@ def _independent_rows(training: Training) -> Training:
     return taken.weighted(np.repeat(totals / cases, cases))
 
 
-def _has_repeats(values: np.ndarray) -> bool:
+def _n_repeats(values: np.ndarray) -> int:
     ordered = np.sort(values)
-    return bool((ordered[1:] == ordered[:-1]).any())
+    return int(np.count_nonzero(ordered[1:] == ordered[:-1]))
 
 
 class _DistinctRows:
-    """Rows are equal if their values and their targets are."""
+    """Rows are equal if their values and their targets are. `harmless` repeats count as none."""
 
-    def __init__(self, training: Training) -> None:
+    def __init__(self, training: Training, harmless: int) -> None:
         table, y = training.table, training.y
         self._training = training
         self._x = np.zeros(len(y), np.uint64)
         start, n_columns = 0, len(table.names)
-        while start < n_columns and (not start or _has_repeats(self._x)):
+        while start < n_columns and (not start or _n_repeats(self._x) > harmless):
             # A few columns usually tell all the rows apart.
             positions = range(start, start := min(4 * start + 6, n_columns))
             self._x = digests(chain([self._x], map(words, map(table.cells, positions))), len(y))
         self._digests = digests([self._x, words(Cells(Kind.NUMBER, y))], len(y))
-        self.has_repeats = start == n_columns and _has_repeats(self._digests)
+        self.has_repeats = start == n_columns and _n_repeats(self._digests) > harmless
 
     @cached_property
     def _grouping(self) -> tuple[np.ndarray, np.ndarray]:

@@ -7,9 +7,9 @@ import numpy as np
 from antrules.binning.binned import Binned
 from antrules.binning.bins import OTHER_BIN, Bins, RangeBins
 from antrules.binning.outliers import usual_range
-from antrules.frames.cells import Cells as RawCells
 from antrules.frames.columns import Form, Kind
 from antrules.scorecard import histograms as kinds
+from antrules.scorecard.binwise import coarsen, standardise, tally
 from antrules.scorecard.cuts import round_ends
 from antrules.scorecard.factors import EXCEPT, LAST_BIN, RAMP, WITHIN, Cells, pack, unpack
 
@@ -27,22 +27,25 @@ class Knots:
 class Columns:
     def __init__(self, fine: Binned, most_bins: int, negations: bool, linear: bool) -> None:
         training = fine.training
-        weights = np.ones(len(training.y)) if training.weights is None else training.weights
+        weights = np.ones(len(training.y)) if training.weights is None else training.weights.copy()
         self.fine, self.order = fine, _row_order(fine.bins, training.y, weights)
         self.ends: dict[int, np.ndarray] = {}  # by column, the last fine bin of each coarse one
+        self.highs: dict[int, np.ndarray] = {}  # of those columns' fine bins, if they are numbers
         standard = training.y - training.y.mean()
         standard *= weights / (standard.std() or 1)
         bins, counts = np.empty(fine.bins.shape, np.uint8), []
         for column, (meaning, own) in enumerate(zip(fine.columns, fine.bins, strict=True)):
-            counts.append(np.bincount(own, training.weights, meaning.n_bins))
+            weight, sums = np.zeros((2, meaning.n_bins))
+            tally(own, weights, standard, weight, sums)
             if isinstance(meaning, RangeBins) and meaning.n_bins > most_bins:
-                sums = np.bincount(own, standard, meaning.n_bins)
-                ends = self.ends[column] = round_ends(meaning, counts[-1], sums, most_bins)
-                counts[-1] = np.diff(np.cumsum(counts[-1])[ends], prepend=0)
-                own = (
-                    np.arange(len(ends), dtype=np.uint8).repeat(np.diff(ends, prepend=-1)).take(own)
-                )
-            bins[column] = own.take(self.order)
+                is_number = meaning.column.kind == Kind.NUMBER
+                highs = self.highs[column] = np.array(meaning.highs if is_number else (), float)
+                ends = self.ends[column] = round_ends(highs, weight, sums, most_bins)
+                coarsen(own, self.order, ends, np.empty(len(weight), np.uint8), bins[column])
+                weight = np.append(weight[0], np.add.reduceat(weight, ends[:-1] + 1))
+            else:
+                bins[column] = own.take(self.order)
+            counts.append(weight)
         self.n_bins = np.array([len(own) for own in counts], np.int64)
         self.counts = np.zeros((len(bins), self.n_bins.max(initial=2)))  # the weight in each bin
         for row, own in zip(self.counts, counts, strict=True):
@@ -53,8 +56,9 @@ class Columns:
         self.cells = Cells(bins, numbers, np.zeros(self.counts.shape, np.float32))
         self.centres = np.zeros_like(self.cells.knots)  # see Scan
         self.knots: dict[int, Knots] = {}
+        weights = weights[self.order]
         for column in range(len(numbers)):
-            self._allow_ramps(column, weights[self.order])
+            self._allow_ramps(column, weights)
         # Beside the start, the opposite of a condition says nothing new.
         self.kinds_alone = self.kinds & ~(kinds.UNEQUAL | kinds.PRESENT)
         self.kinds_alone[self.counts[:, 0] == 0] &= ~kinds.AT_MOST
@@ -64,15 +68,14 @@ class Columns:
         meaning, counts, bins = self.meaning(column), self.counts[column], self.cells.bins[column]
         if not isinstance(meaning, RangeBins) or not _may_have_ramps(meaning):
             return
-        numbers = _numbers(self.fine.training.table.cells(meaning.column.position or 0))[self.order]
+        numbers = self.fine.training.table.cells(meaning.column.position or 0).floats()
         if (knots := _knots(meaning, numbers, counts)) is None:
             return
-        self.knots[column], (low, high) = knots, knots.values[[0, -1]]
+        self.knots[column], low, high = knots, knots.values[0], knots.values[-1]
         self.kinds[column] |= kinds.RAMPS
-        numbers = np.where(bins, (numbers.clip(low, high) - knots.median) / (high - low), 0)
-        self.cells.numbers[column] = numbers
+        limits, sums = (low, knots.median, high), np.zeros(len(counts))
+        standardise(numbers, self.order, bins, weights, limits, sums, self.cells.numbers[column])
         self.cells.knots[column, : meaning.n_bins] = (knots.values - knots.median) / (high - low)
-        sums = np.bincount(bins, numbers * weights, len(counts))
         self.centres[column] = sums / np.maximum(counts, 1e-300)
 
     def meaning(self, column: int) -> Bins:
@@ -127,20 +130,16 @@ def _may_have_ramps(meaning: RangeBins) -> bool:
     return is_plain and meaning.n_bins > 3
 
 
-def _numbers(cells: RawCells) -> np.ndarray:
-    return np.where(cells.missing(), np.nan, cells.values.astype(np.float64))
-
-
 def _knots(meaning: RangeBins, numbers: np.ndarray, counts: np.ndarray) -> Knots | None:
     low, high = usual_range(numbers[np.isfinite(numbers)])
     size = max(abs(low), abs(high))
     if not 1e-200 < size < 1e200 or high - low < 1e-11 * size:
         return None
-    values = np.append(low, meaning.highs.astype(np.float64)).clip(low, high)
+    values = np.concatenate([[-np.inf, low], meaning.highs.astype(float).clip(low, high), [np.inf]])
     # Each moves by less than half of the way to a neighbour.
-    gaps = np.diff(values, prepend=-np.inf, append=np.inf)
+    values, gaps = values[1:-1], values[1:] - values[:-1]
     gaps[gaps <= 0] = high - low
     units = 10 ** np.floor(np.log10(np.minimum(gaps[:-1], gaps[1:]) * 1.001))
-    values = np.maximum.accumulate(np.round(values / units) * units)
-    middle = np.cumsum(counts[1:]).searchsorted(counts[1:].sum() / 2) + 1
+    values = np.maximum.accumulate(np.rint(values / units) * units)
+    middle = counts[1:].cumsum().searchsorted(counts[1:].sum() / 2) + 1
     return Knots(values, values[middle]) if values[0] < values[-1] else None

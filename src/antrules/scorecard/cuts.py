@@ -1,67 +1,82 @@
 """Where a column's bins end: at first on round numbers, and later just where a step is sharp."""
 
+import math
+
 import numpy as np
 
-from antrules.binning.bins import RangeBins
-from antrules.frames.columns import Kind
+from antrules.compiled.bare import as_int, bare_kernel
 from antrules.scorecard import tuning
 
 _CERTAIN = 20.0  # nats
 _ROUNDNESS = 1.0  # the nats that a rounder threshold may lose
 
 
-def round_ends(fine: RangeBins, counts: np.ndarray, sums: np.ndarray, n_bins: int) -> np.ndarray:
-    """The fine bins that end up to `n_bins` coarse ones of similar weight, after 0 for missing."""
-    last = fine.n_bins - 1
-    masses = counts[1:]
-    for _ in range(3):  # a very common value takes only one bin
-        masses = np.minimum(masses, masses.sum() / n_bins)
-    reached = np.cumsum(masses)
-    marks = reached.searchsorted(np.arange(0.5, n_bins) * (reached[-1] / n_bins))
-    ends = (marks[:-1] + marks[1:]) // 2 + 1
-    if fine.column.kind == Kind.NUMBER:
-        ends = _round_ends_between(fine, marks[:-1], marks[1:], ends)
-    # A value that fills a bin by itself, such as 0 or a code for "none", gets one to itself.
-    common = np.flatnonzero(counts[1:] * n_bins > 2 * counts[1:].sum())
-    return np.unique(
-        np.concatenate([[0, last, *_thin_step(counts, sums, n_bins)], ends, common, common + 1])
-    )
+def round_ends(highs: np.ndarray, counts: np.ndarray, sums: np.ndarray, n_bins: int) -> np.ndarray:
+    """The fine bins that end up to `n_bins` coarse ones of similar weight, after 0 for missing.
 
-
-def _thin_step(counts: np.ndarray, sums: np.ndarray, n_bins: int) -> list[int]:
-    """The fine bin after which the standardised target jumps most, if that is in a tail.
-
-    Even bins would miss a step in a thin tail, and the search would patch it with other terms.
+    `highs` has the greatest number in fine bins 1, 2, ..., or is empty if they are not numbers.
+    `counts` and `sums` have each fine bin's weight, and its sum of the standardised target.
     """
-    below, total = np.cumsum(counts[1:]), np.cumsum(sums[1:])
-    gaps = total[:-1] - below[:-1] * (total[-1] / below[-1])
-    gains = np.square(gaps) / (below[:-1] * (1 - below[:-1] / below[-1]) + 1e-9) / 2
-    best = int(gains.argmax())
-    is_thin = min(below[best], below[-1] - below[best]) * n_bins < 2 * below[-1]
-    return [best + 1] if is_thin and gains[best] > _CERTAIN else []
+    is_end = np.zeros(len(counts), bool)
+    _mark_ends(highs, counts, sums, n_bins, is_end)
+    return is_end.nonzero()[0]
 
 
-def _round_ends_between(
-    fine: RangeBins, firsts: np.ndarray, lasts: np.ndarray, fallbacks: np.ndarray
-) -> np.ndarray:
-    """The bins that end at a round number between two of the column's values, given by rank."""
-    with np.errstate(all="ignore"):
-        rounded = _roundest_between(*(fine.highs[at].astype(np.float64) for at in (firsts, lasts)))
-    return np.where(np.isfinite(rounded), fine.highs.searchsorted(rounded, "right"), fallbacks)
+@bare_kernel
+def _mark_ends(
+    highs: np.ndarray, counts: np.ndarray, sums: np.ndarray, n_bins: int, is_end: np.ndarray
+) -> None:
+    last, whole, total = len(counts) - 1, 0.0, 0.0
+    for bin in range(1, last + 1):
+        whole, total = whole + counts[bin], total + sums[bin]
+    cap, mass = np.inf, whole
+    for _ in range(3):  # a very common value takes only one bin
+        cap, mass = min(cap, mass / n_bins), 0.0
+        for bin in range(1, last + 1):
+            mass += min(counts[bin], cap)
+    is_end[0] = is_end[last] = True
+    n_marks, mark, reached = as_int(0), as_int(0), 0.0
+    below = gap = best_gain = 0.0
+    best, is_thin = as_int(0), False
+    for bin in range(1, last + 1):
+        reached += min(counts[bin], cap)
+        while n_marks < n_bins and reached >= (n_marks + 0.5) * (mass / n_bins):
+            if n_marks:
+                is_end[_round_end(highs, mark, bin - 1, (mark + bin - 1) // 2 + 1)] = True
+            n_marks, mark = n_marks + 1, bin - 1
+        # A value that fills a bin by itself, such as 0 or a code for "none", gets one to itself.
+        if counts[bin] * n_bins > 2 * whole:
+            is_end[bin - 1] = is_end[bin] = True
+        below, gap = below + counts[bin], gap + sums[bin] - counts[bin] * (total / whole)
+        gain = gap * gap / (below * (1 - below / whole) + 1e-9) / 2
+        if bin < last and gain > best_gain:
+            best, best_gain, is_thin = bin, gain, min(below, whole - below) * n_bins < 2 * whole
+    # Even bins would miss a step in a thin tail, and the search would patch it with other terms.
+    if is_thin and best_gain > _CERTAIN:
+        is_end[best] = True
 
 
-def _roundest_between(lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
-    """For each pair, a number with few digits that is at least the first and below the second."""
-    unit = 10 ** np.floor(np.log10(highs - lows))
-    found = np.round((lows + highs) / 2 / unit - 0.01) * unit
-    for step in (5 * unit, 10 * unit):
-        rounder = np.ceil(lows / step) * step
-        found = np.where(rounder < highs, rounder, found)
-    return found
+@bare_kernel
+def _round_end(highs: np.ndarray, first: int, last: int, fallback: int) -> int:
+    """The bin that ends at a round number between two of the column's values, given by rank."""
+    if not (len(highs) and 0 < highs[last] - highs[first] < np.inf):
+        return fallback
+    low, high = highs[first], highs[last]
+    unit = 10.0 ** np.floor(math.log10(high - low))
+    found = np.rint((low + high) / 2 / unit - 0.01) * unit
+    for multiple in range(5, 11, 5):
+        rounder = np.ceil(low / (multiple * unit)) * (multiple * unit)
+        found = rounder if rounder < high else found
+    if not abs(found) < np.inf:
+        return fallback
+    end = first
+    while end <= last and highs[end] <= found:
+        end += 1
+    return end
 
 
 def best_end(
-    meaning: RangeBins,
+    highs: np.ndarray,
     fine: np.ndarray,
     ends: np.ndarray,
     lift: np.ndarray,
@@ -83,9 +98,6 @@ def best_end(
         return end
     as_good = low + 1 + np.flatnonzero(moves >= moves.max() - _ROUNDNESS)
     best = low + 1 + int(moves.argmax())
-    if meaning.column.kind == Kind.NUMBER:
-        rounded = int(
-            _round_ends_between(meaning, as_good[:1] - 1, as_good[-1:], np.array([best]))[0]
-        )
-        best = rounded if rounded in as_good else best
+    rounded = _round_end(highs, int(as_good[0]) - 1, int(as_good[-1]), best)
+    best = rounded if rounded in as_good else best
     return best if moves[best - low - 1] > tuning.SHARP_GAIN else end

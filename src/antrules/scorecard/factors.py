@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antrules.compiled.bare import bare_kernel, inlined
+from antrules.compiled.bare import as_index, bare_kernel, bare_subkernel, inlined
 
 WITHIN = 0  # the bins from `low` to `high`; none if `low` > `high`
 EXCEPT = 1  # every bin but `low`
@@ -19,7 +19,7 @@ LAST_BIN = 255
 LONGEST_TERM = 4
 NO_FACTOR = -1
 COLUMN_SHIFT = 24
-_CACHED_VALUES = 2**17
+_CHUNK = 4096  # rows, whose values stay in the fastest cache
 
 Product = tuple[int, ...]  # packed factors in rising order; the empty product is the start
 
@@ -80,45 +80,84 @@ def as_array(products: Sequence[Product]) -> np.ndarray:
     return np.ndarray((len(products), LONGEST_TERM), np.int64, b"".join(map(_as_bytes, products)))
 
 
-def evaluate(
-    products: Sequence[Product], cells: Cells, scale: np.ndarray | float = 1.0
-) -> np.ndarray:
-    """Products x rows, as float32, with each row's values times `scale`."""
+def evaluate(products: Sequence[Product], cells: Cells) -> np.ndarray:
+    """Products x rows, as float32."""
     values = np.empty((len(products), cells.bins.shape[1]), np.float32)
-    values[:] = scale
-    _multiply(as_array(products), *cells, values)
+    write_values(as_array(products), *cells, np.ones(values.shape[1], np.float32), values)
     return values
 
 
 def total_of(products: Sequence[Product], points: np.ndarray, cells: Cells) -> np.ndarray:
-    total = np.zeros(cells.bins.shape[1], np.float32)
-    stride = 1 + _CACHED_VALUES // len(total)
-    for at in range(0, len(products), stride):
-        total += np.dot(points[at : at + stride], evaluate(products[at : at + stride], cells))
+    total, work = np.zeros(cells.bins.shape[1], np.float32), np.empty(_CHUNK, np.float32)
+    _add_up(as_array(products), points.astype(np.float32), *cells, work, total)
     return total
 
 
 @bare_kernel
-def _multiply(
-    products: np.ndarray, bins: np.ndarray, numbers: np.ndarray, knots: np.ndarray, out: np.ndarray
+def write_values(
+    products: np.ndarray,
+    bins: np.ndarray,
+    numbers: np.ndarray,
+    knots: np.ndarray,
+    scale: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    zero, one = np.float32(0), np.float32(1)
+    """Each row's values are times its `scale`. Any further places of `out` get `scale` alone."""
     for at in range(len(products)):
-        for place in range(LONGEST_TERM):
-            if products[at, place] == NO_FACTOR:
-                break
-            column, kind, low, high, or_missing = _unpack_in_kernel(products[at, place])
-            if kind == RAMP:
-                start = knots[column, low]
-                slope = one / (knots[column, high] - start)
-                for row in range(out.shape[1]):
-                    rise = (numbers[column, row] - start) * slope
-                    rise = rise if rise > zero else zero
-                    out[at, row] *= rise if rise < one else one
-            else:
-                first, last = np.uint8(low), np.uint8(high)
-                for row in range(out.shape[1]):
-                    bin = bins[column, row]
-                    inside = ((bin >= first) & (bin <= last)) != (kind == EXCEPT)
-                    passes = inside if bin else or_missing == 1
-                    out[at, row] *= one if passes else zero
+        values = out[at]
+        for row in range(len(scale)):
+            values[row] = scale[row]
+        _multiply(products[at], bins, numbers, knots, as_index(0), bins.shape[1], values)
+
+
+@bare_kernel
+def _add_up(
+    products: np.ndarray,
+    points: np.ndarray,
+    bins: np.ndarray,
+    numbers: np.ndarray,
+    knots: np.ndarray,
+    values: np.ndarray,
+    total: np.ndarray,
+) -> None:
+    for start in range(0, len(total), _CHUNK):
+        size = len(total) - start if len(total) - start < _CHUNK else _CHUNK
+        for at in range(len(products)):
+            own = points[at]
+            for row in range(size):
+                values[row] = own
+            _multiply(products[at], bins, numbers, knots, as_index(start), size, values)
+            for row in range(size):
+                total[as_index(start) + as_index(row)] += values[row]
+
+
+@bare_subkernel
+def _multiply(
+    factors: np.ndarray,
+    bins: np.ndarray,
+    numbers: np.ndarray,
+    knots: np.ndarray,
+    start: int,
+    size: int,
+    values: np.ndarray,
+) -> None:
+    """By one product's values on `size` rows from `start`."""
+    zero, one = np.float32(0), np.float32(1)
+    for place in range(LONGEST_TERM):
+        if factors[place] == NO_FACTOR:
+            break
+        column, kind, low, high, or_missing = _unpack_in_kernel(factors[place])
+        if kind == RAMP:
+            foot = knots[column, low]
+            slope = one / (knots[column, high] - foot)
+            for row in range(size):
+                rise = (numbers[column, start + as_index(row)] - foot) * slope
+                rise = rise if rise > zero else zero
+                values[row] *= rise if rise < one else one
+        else:
+            first, last = np.uint8(low), np.uint8(high)
+            for row in range(size):
+                bin = bins[column, start + as_index(row)]
+                inside = ((bin >= first) & (bin <= last)) != (kind == EXCEPT)
+                passes = inside if bin else or_missing == 1
+                values[row] *= one if passes else zero

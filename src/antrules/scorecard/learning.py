@@ -58,6 +58,7 @@ class Learner:
         ]
         for search, start, own in zip(self.searches, totals.starts, fixed, strict=True):
             search.points = np.append(start, np.zeros(len(own) - 1))
+        self.flat_losses = [totals.loss(at).value(own) for at, own in enumerate(totals.values)]
         self.targets = [Targets(np.zeros(len(columns))) for _ in trends]
         # Evenly spread draws on sorted rows give samples that are stratified by the target.
         first = np.random.default_rng(settings.seed).random()
@@ -97,7 +98,7 @@ class Learner:
             n_sampled = self.n_sampled * tuning.LAST_SAMPLE
             self._sharpen(output)
             self._round(output, n_sampled, room, propose=False)
-            if self.targets[output].teachers_residuals is not None and self.searches[output].chosen:
+            if self.targets[output].real_share < 1 and self.searches[output].chosen:
                 self._prefer_plain(output, n_sampled, room)
 
     def loss(self, output: int, least_real_share: float = 0.0) -> Loss:
@@ -129,7 +130,8 @@ class Learner:
             chances = np.minimum(chances[rows], 1)
             noise += np.square(gradient[rows] / chances) @ (1 - chances) / information
         # Where the totals prove to vary widely, so may each term's points.
-        variance = float(values[:: 1 + len(values) // 2000].var()) / len(self.totals)
+        some = values[:: 1 + len(values) // 2000] - values[0]
+        variance = float(some @ some / len(some) - (some.sum() / len(some)) ** 2) / len(self.totals)
         ridge = tuning.RIDGE / max(1.0, variance / tuning.USUAL_VARIANCE)
         sample = Sample.of(
             self.columns.cells,
@@ -143,19 +145,15 @@ class Learner:
             ridge,
         )
 
-        luck = noise * math.log(self.columns.n_bins.sum() * math.sqrt(len(self.totals)))
-        luck = luck * (tuning.LUCK + tuning.DOUBT * (1 - targets.relevance))
-        penalties = (
-            tuning.LEAST_PENALTY
-            + luck
-            + loss.least_worth(self.totals.starts[output], values, curvature)
-        )
+        rivals = math.log(self.columns.n_bins.sum() * math.sqrt(len(self.totals)))
+        luck = loss.luck(rivals, search.size) + tuning.DOUBT * rivals * (1 - targets.relevance)
+        least_worth = loss.least_worth(self.flat_losses[output], values, curvature)
+        penalties = tuning.LEAST_PENALTY + noise * luck + least_worth
         penalties /= self.settings.detail
         gain = search.step(sample, penalties, room, propose)
 
-        points = search.points.astype(np.float32)
-        fitted = points[: len(fixed)] @ fixed
-        fitted += total_of(search.chosen, points[len(fixed) :], self.columns.cells)
+        fitted = search.points[: len(fixed)].astype(np.float32) @ fixed
+        fitted += total_of(search.chosen, search.points[len(fixed) :], self.columns.cells)
         self.totals.set(
             output, values + (fitted - values).clip(-loss.longest_step, loss.longest_step)
         )
@@ -170,7 +168,7 @@ class Learner:
         plain = self.searches[output] = taught.fork()
         self.targets[output] = Targets(np.zeros(len(self.columns)), targets.teachers_residuals)
         for propose, is_last in ((False, False), (True, False), (False, True)):
-            self._round(output, n_sampled, room, propose)
+            self._round(output, self.n_sampled if propose else n_sampled, room, propose)
             gain = -self.totals.loss(output).nats_lost(values, self.totals.values[output])
             saved = taught.size - plain.size
             needed = tuning.PLAIN_GAIN * taught.size if is_last else 1 - tuning.PLAIN_TRIAL * saved

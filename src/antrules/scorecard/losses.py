@@ -1,5 +1,6 @@
 """What a total is fitted to. The search sees only a loss's gradient and curvature."""
 
+import math
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import ClassVar, Self
 
@@ -36,14 +37,15 @@ class Loss:
         """How much of the loss is one nat of evidence."""
         return max(self.weights @ np.square(residuals) / (self.weights @ curvature), 1e-9)
 
-    def least_worth(self, start: float, totals: np.ndarray, curvature: np.ndarray) -> float:
+    def least_worth(self, flat_loss: float, totals: np.ndarray, curvature: np.ndarray) -> float:
         """The nats below which a gain is not worth a condition, however certain it is."""
-        lost = self.weights @ self._values(np.zeros(len(totals)) + start + self.offset)
-        return (
-            tuning.PART_FOR_AMOUNTS
-            * lost
-            / self._dispersion(*self._derivatives(totals + self.offset))
-        )
+        dispersion = self._dispersion(*self._derivatives(totals + self.offset))
+        return tuning.PART_FOR_AMOUNTS * flat_loss / dispersion
+
+    def luck(self, rivals: float, size: int) -> float:
+        """What chance may gain with the best of `exp(rivals)` conditions, after `size` others."""
+        # The more conditions have proved real, the likelier it is that the next one is.
+        return tuning.LUCK_FOR_AMOUNTS * max(rivals - math.log1p(size / tuning.CONVINCING), 1)
 
     def without_noise(self, noise: np.ndarray) -> Self:
         return replace(self, noise=noise)
@@ -92,8 +94,11 @@ class LogLoss(Loss):
     def _dispersion(self, residuals: np.ndarray, curvature: np.ndarray) -> float:
         return 1.0
 
-    def least_worth(self, start: float, totals: np.ndarray, curvature: np.ndarray) -> float:
+    def least_worth(self, flat_loss: float, totals: np.ndarray, curvature: np.ndarray) -> float:
         return tuning.PART_FOR_CLASSES * curvature.sum()
+
+    def luck(self, rivals: float, size: int) -> float:
+        return tuning.LUCK_FOR_CLASSES * rivals
 
 
 class SquaredError(Loss):

@@ -24,7 +24,7 @@ from antrules.scorecard.factors import (
     unpack,
 )
 from antrules.scorecard.histograms import BASIS, COLUMN, KINDS, PARENT, REPLACED, Scan, best_factors
-from antrules.scorecard.sample import Sample, gram_of
+from antrules.scorecard.sample import Sample
 
 Children = dict[Product, list[tuple[int, int]]]  # by parent: each child's place and own factor
 
@@ -118,8 +118,8 @@ class Proposer:
         return _Answers(parents, requests, factors, gains)
 
     def _scan(self, sample: Sample, chosen: list[Product]) -> Scan:
-        features = sample.features(chosen)
-        gram, n_terms = gram_of(features, sample.ridge), len(features) - 1
+        features, gram = sample.features(chosen)
+        n_terms = len(features) - 1
         inverse = lapack.dtrtri(lapack.dpotrf(gram[:-1, :-1], lower=True)[0], lower=True)[0]
         targets, basis = inverse @ gram[-1, :-1], slice(BASIS, BASIS + n_terms)
         mix, directions = np.zeros((2, n_terms + 1, padded(basis.stop)), np.float32)
@@ -127,6 +127,7 @@ class Proposer:
         mix[:-1, kinds.GRADIENT], mix[-1, kinds.GRADIENT] = -targets @ inverse, 1
         features *= sample.roots
         vectors = np.matmul(features.T, mix, out=aligned(len(sample.roots), mix.shape[1]))
+        vectors = vectors[: len(sample.support)]
         vectors[:, kinds.SUPPORT] = sample.support
         inverse /= np.sqrt(np.square(inverse).sum(axis=0))
         directions[0, basis], directions[1:, basis] = 1, inverse.T

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antrules.scorecard.factors import Cells, Product, evaluate
-
-JITTER = 2e-5  # keeps a Gram matrix that was summed in float32 positive definite
+from antrules.compiled.lanes import aligned, padded
+from antrules.scorecard.factors import Cells, Product, as_array, write_values
+from antrules.scorecard.gram import ROW_MULTIPLE, gram_of
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Sample:
     cells: Cells
     fixed: np.ndarray  # the terms that always stay x rows; the first is the start
     support: np.ndarray
-    roots: np.ndarray  # the square root of each row's weight
+    roots: np.ndarray  # the square root of each row's weight; then zeros, as padding
     targets: np.ndarray  # times `roots`
     ridge: float
 
@@ -40,25 +40,21 @@ class Sample:
                 own[rows] / chances for own in (support, gradient, curvature)
             )
         roots = np.sqrt(curvature)
-        targets = totals * roots + gradient / roots
-        return cls(
-            cells, fixed, support, roots.astype(np.float32), targets.astype(np.float32), ridge
-        )
+        both = np.zeros((2, padded(len(roots), ROW_MULTIPLE)), np.float32)
+        both[0, : len(roots)], both[1, : len(roots)] = roots, totals * roots + gradient / roots
+        return cls(cells, fixed, support, both[0], both[1], ridge)
 
-    def features(self, products: list[Product]) -> np.ndarray:
-        """The fixed terms, the products and the targets, each times `roots`."""
-        n_fixed = len(self.fixed)
-        values = evaluate([*[()] * n_fixed, *products, ()], self.cells, self.roots)
-        values[:n_fixed] *= self.fixed
+    def features(self, products: list[Product]) -> tuple[np.ndarray, np.ndarray]:
+        """The fixed terms, the products and the targets, each times `roots`; and their Gram matrix.
+
+        That has 0 for the targets' own square.
+        """
+        n_fixed, n_rows = self.fixed.shape
+        values = aligned(n_fixed + len(products) + 1, len(self.roots))
+        write_values(as_array([*[()] * n_fixed, *products]), *self.cells, self.roots, values)
+        if n_fixed > 1:
+            values[:n_fixed, :n_rows] *= self.fixed
         values[-1] = self.targets
-        return values
-
-
-def gram_of(features: np.ndarray, ridge: float) -> np.ndarray:
-    """With a ridge on all but the start, and 0 for the targets' own square."""
-    gram = (features @ features.T).astype(np.float64)
-    diagonal = gram.reshape(-1)[:: len(gram) + 1]
-    diagonal[1:] *= 1 + JITTER
-    diagonal[1:] += ridge
-    gram[-1, -1] = 0
-    return gram
+        gram = gram_of(values, self.ridge)
+        gram[-1, -1] = 0
+        return values, gram

@@ -21,8 +21,9 @@ from antrules.scorecard.factors import (
     evaluate,
     required_sign,
 )
+from antrules.scorecard.gram import JITTER
 from antrules.scorecard.proposals import Proposer
-from antrules.scorecard.sample import JITTER, Sample, gram_of
+from antrules.scorecard.sample import Sample
 from antrules.scorecard.subsets import Pool, choose
 
 Room = tuple[int, int]  # for rules, and for conditions
@@ -112,7 +113,7 @@ class TermSearch:
             products = list(compress(products, supported))
         n_fixed, trail = len(sample.fixed), self.trails.get
         terms: list[Product] = [*[()] * n_fixed, *products]
-        gram, factors = gram_of(sample.features(products), sample.ridge), as_array(terms)
+        gram, factors = sample.features(products)[1], as_array(terms)
         is_factor = factors != NO_FACTOR
         pool = Pool(
             is_factor.sum(axis=1),

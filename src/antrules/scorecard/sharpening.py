@@ -1,11 +1,9 @@
 """Moving the chosen terms' thresholds off the grid of bins, where the rows call for that."""
 
 from collections import defaultdict
-from typing import cast
 
 import numpy as np
 
-from antrules.binning.bins import RangeBins
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.cuts import best_end
 from antrules.scorecard.factors import WITHIN, Product, evaluate, side_of, unpack
@@ -38,9 +36,13 @@ def sharpen(
         else:
             lift = np.full(len(rows), sum(lifts))
         fine = columns.fine.bins[column, columns.order[rows]]
-        meaning = cast(RangeBins, columns.fine.columns[column])
         end = best_end(
-            meaning, fine, ends[bin - 1 : bin + 2], lift, gradient[rows], curvature[rows]
+            columns.highs[column],
+            fine,
+            ends[bin - 1 : bin + 2],
+            lift,
+            gradient[rows],
+            curvature[rows],
         )
         if end != ends[bin]:
             moved = (bin + (fine > end)).astype(np.uint8)

@@ -16,6 +16,7 @@ from antrules.compiled.job import Job
 from antrules.scorecard import tuning
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.losses import Loss
+from antrules.scorecard.tuning import LEAST_EVIDENCE, LENIENCE, MIXTURE_COUNT
 
 _FREE = 1e-4  # the precision of an ordered column's level, which the start makes needless
 _SHARES = np.geomspace(1e-4, 0.99, 30)  # of the columns that may matter
@@ -49,34 +50,65 @@ def teach(
     """
     variances = np.array(tuning.PRIOR_VARIANCES) * width
     effects, evidence = np.zeros_like(shapes.ranks), np.zeros((len(bins), len(variances)))
-    work = np.empty((5 + len(variances), effects.shape[1]))
-    mixture, odds = np.full(len(variances), 1 / len(variances)), 1.0
+    work = np.empty((5 + len(variances), max(effects.shape[1], len(variances))))
+    log_odds, relevance = np.full(len(variances), -math.log(len(variances))), np.zeros(len(bins))
     for _ in range(tuning.SWEEPS):
         job.check()
         gradient, curvature = loss.in_nats(totals)
         left, before = gradient.copy(), effects.copy()
-        log_odds = np.log(odds * mixture)
         _sweep(bins, shapes, variances, log_odds, left, curvature, effects, evidence, work)
+        _weigh_priors(evidence, _SHARES, log_odds, relevance, work[0])
         change = (gradient - left) / curvature
         share = loss.safe_share(totals, change)
-        totals, effects = totals + share * change, before + share * (effects - before)
-
-        best = evidence.max(axis=1, keepdims=True)
-        likelihoods = np.exp(evidence - best) * mixture
-        ratios = likelihoods.sum(axis=1) * np.exp(best[:, 0].clip(-30, 30))
-        odds = _odds_of_mattering(ratios)
-        relevance = 1 - 1 / (1 + odds * ratios)
-        mixture = relevance / likelihoods.sum(axis=1) @ likelihoods + tuning.MIXTURE_COUNT
-        mixture /= mixture.sum()
+        if share < 1:
+            change, effects = share * change, before + share * (effects - before)
+        totals = totals + change
     return totals, relevance
 
 
-def _odds_of_mattering(ratios: np.ndarray) -> float:
-    """From the columns' Bayes factors. Several doubtful ones do not prove a signal."""
-    share = _SHARES[np.log(1 + _SHARES[:, None] * (ratios - 1)).sum(axis=1).argmax()]
-    if ratios.max() < math.exp(tuning.LEAST_EVIDENCE) * len(ratios):
-        share = _SHARES[0]
-    return share / (1 - share) * math.exp(tuning.LENIENCE)
+@bare_kernel
+def _weigh_priors(
+    evidence: np.ndarray,
+    shares: np.ndarray,
+    log_odds: np.ndarray,
+    relevance: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Renew each prior's `log_odds` against no effect, and each column's `relevance`.
+
+    `evidence` becomes each column's probabilities of the priors, given that it matters.
+    """
+    (n_columns, n_priors), odds, strongest, factors = evidence.shape, 0.0, 0.0, relevance
+    for prior in range(n_priors):
+        odds += math.exp(log_odds[prior])
+        counts[prior] = MIXTURE_COUNT
+    for column in range(n_columns):
+        best, whole = -np.inf, 0.0
+        for prior in range(n_priors):
+            best = max(best, evidence[column, prior])
+        for prior in range(n_priors):
+            evidence[column, prior] = math.exp(evidence[column, prior] - best + log_odds[prior])
+            whole += evidence[column, prior]
+        for prior in range(n_priors):
+            evidence[column, prior] /= whole
+        factors[column] = whole / odds * math.exp(min(max(best, -30.0), 30.0))  # Bayes factors
+        strongest = max(strongest, factors[column])
+    share, best = shares[0], -np.inf
+    # Several doubtful columns do not prove a signal.
+    for at in range(len(shares) if strongest >= math.exp(LEAST_EVIDENCE) * n_columns else 0):
+        likelihood = 0.0
+        for column in range(n_columns):
+            likelihood += math.log(1 + shares[at] * (factors[column] - 1))
+        if likelihood > best:
+            share, best = shares[at], likelihood
+    odds, whole = share / (1 - share) * math.exp(LENIENCE), n_priors * MIXTURE_COUNT
+    for column in range(n_columns):
+        relevance[column] = 1 - 1 / (1 + odds * factors[column])
+        whole += relevance[column]
+        for prior in range(n_priors):
+            counts[prior] += relevance[column] * evidence[column, prior]
+    for prior in range(n_priors):
+        log_odds[prior] = math.log(odds * counts[prior] / whole)
 
 
 @bare_kernel

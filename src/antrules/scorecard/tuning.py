@@ -6,8 +6,10 @@ Evidence is in nats. Coefficients are in log odds, or in standard deviations of 
 # The penalty of a condition is LEAST_PENALTY, plus what luck could gain, plus a part that grows
 # with the rows, since on a long table much is significant that matters little.
 LEAST_PENALTY = 0.2
-LUCK = 0.6  # times the log of the number of bins, times the targets' share of noise
-DOUBT = 0.7  # added to LUCK for a column that may be noise
+LUCK_FOR_CLASSES = 0.6  # times the log of the number of bins, times the targets' share of noise
+LUCK_FOR_AMOUNTS = 0.75
+CONVINCING = 10  # conditions for an amount, after which the bins count as half as many
+DOUBT = 0.7  # further luck, for a column that may be noise
 PART_FOR_CLASSES = 0.0006  # of the sum over rows of p * (1 - p)
 PART_FOR_AMOUNTS = 0.00017  # of the loss without terms, so a condition must add this much to R²
 USUAL_VARIANCE = 2.0  # times the number of totals; if one varies more, RIDGE falls in proportion

@@ -1,0 +1,47 @@
+"""One pass over a column's rows each, where NumPy would take several and copy the column."""
+
+import numpy as np
+
+from antrules.compiled.bare import as_index, bare_kernel
+
+
+@bare_kernel
+def tally(
+    bins: np.ndarray, weights: np.ndarray, values: np.ndarray, counts: np.ndarray, sums: np.ndarray
+) -> None:
+    """Add each row's weight to its bin's count, and its value to its bin's sum."""
+    for row in range(len(bins)):
+        counts[bins[row]] += weights[row]
+        sums[bins[row]] += values[row]
+
+
+@bare_kernel
+def coarsen(
+    fine: np.ndarray, order: np.ndarray, ends: np.ndarray, lookup: np.ndarray, out: np.ndarray
+) -> None:
+    """The coarse bins of the rows in `order`. `lookup` has room for each fine bin."""
+    coarse = 0
+    for bin in range(len(lookup)):
+        coarse += bin > ends[coarse]
+        lookup[bin] = coarse
+    for row in range(len(order)):
+        out[row] = lookup[fine[as_index(order[row])]]
+
+
+@bare_kernel
+def standardise(
+    numbers: np.ndarray,
+    order: np.ndarray,
+    bins: np.ndarray,
+    weights: np.ndarray,
+    limits: tuple[float, float, float],
+    sums: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """The numbers in `order`, on a range of width 1 around the median; and each bin's sum."""
+    low, median, high = limits
+    for row in range(len(order)):
+        number = min(max(numbers[as_index(order[row])], low), high) if bins[row] else median
+        number = (number - median) / (high - low)
+        out[row] = number
+        sums[bins[row]] += number * weights[row]
