@@ -47,6 +47,7 @@ def test_totals_agree_with_a_plain_reference(case):
     labels = ["b" if each > 0 else "a" for each in expected]
     with warnings.catch_warnings(action="ignore", category=AntrulesWarning):
         assert card.totals(table).tolist() == expected
+        assert [*map(card.total_of, case.rows)] == expected
         assert card.predict(table).tolist() == [*map(card.predict_one, case.rows)] == labels
         for row, label in zip(case.rows[:3], labels, strict=False):
             if change := card.explain(row).change:
@@ -55,6 +56,33 @@ def test_totals_agree_with_a_plain_reference(case):
     card = card.with_counts(card.count(table, np.arange(len(table)) % 2))
     assert parse(str(card)) == card
     assert sorted(card.grouped().rules, key=repr) == sorted(card.rules, key=repr)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_one_row_adds_up_to_the_last_digit_as_a_batch_does(seed):
+    """Many lines on few columns, which one row settles together. Odd seeds have fractions."""
+    random = np.random.default_rng(seed)
+    tests = [
+        f"{x} {op} {k}" for x in "ab" for op in ("<", "<=", ">", ">=", "=", "!=") for k in (1, 2, 4)
+    ]
+    tests += [
+        "a is missing",
+        "b is not missing",
+        "(a > 2 or missing)",
+        "c = p",
+        "c in {p, q}",
+        "c != r",
+    ]
+    units = ["", " PER a FROM 0 TO 3", " PER b FROM 2 TO 4.5"] if seed % 2 else [""]
+    lines = [
+        f"IF {' AND '.join(random.choice(tests, random.integers(1, 3)))} "
+        f"ADD {random.integers(1, 99) / (10 if seed % 2 else 1)}{random.choice(units)}"
+        for _ in range(40)
+    ]
+    card = parse("\n".join(["START 3", *sorted(lines)]))
+    values = [*np.arange(-1, 11) / 2, math.nan]
+    rows = [{"a": a, "b": b, "c": c} for a in values for b in values for c in [*"pqrs", None]]
+    assert [*map(card.predict_one, rows)] == card.predict(pd.DataFrame(rows)).tolist()
 
 
 def test_points_give_the_stated_odds():

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -108,7 +108,8 @@ class Cells:
 
     def take(self, rows: Rows) -> "Cells":
         holes = None if self.holes is None else self.holes[rows]
-        return replace(self, values=self.values[rows], holes=holes)
+        details = (self.categories, holes, self.timezone, self.notation)
+        return Cells(self.kind, self.values[rows], *details)
 
 
 def code_type(n_codes: int) -> type[np.signedinteger]:

@@ -1,10 +1,10 @@
 """Columns that tell the target so well that they were probably recorded after it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from antrules.frames.cells import Cells
+from antrules.frames.cells import ALL_ROWS, Cells, Rows
 from antrules.frames.columns import Kind
 from antrules.frames.table import Table
 
@@ -13,6 +13,8 @@ LEAST_CORRELATION = 0.99  # of ranks, with a target of amounts
 NEARLY_ALL = 0.98
 FEWEST_ROWS = 20
 _ROWS_SEEN, _ROWS_PER_CLASS, _MOST_RANGES = 50_000, 1000, 128
+_CELLS_AT_ONCE = 2**15  # columns are judged side by side, as a small fit has no time for more calls
+_MARGIN = 2  # ranks on either side of a class's first and last value
 
 
 def leaking_columns(table: Table, y: np.ndarray, names: Iterable[str] | None = None) -> list[str]:
@@ -23,82 +25,116 @@ def leaking_columns(table: Table, y: np.ndarray, names: Iterable[str] | None = N
     if len(y) < FEWEST_ROWS:
         return []
     rows, is_amount = _sample(y), y.dtype.kind == "f"
-    y = y[rows] if is_amount else np.unique(y[rows], return_inverse=True)[1]
+    y = y[rows] if is_amount else (np.cumsum(np.bincount(y[rows]) > 0) - 1)[y[rows]]
     if y.min() == y.max():
         return []
-    wanted, leaks = set(table.names if names is None else names), []
-    for position, name in enumerate(table.names):
-        if name in wanted:
-            cells = table.cells(position, rows)
-            if _tracks_amounts(cells, y) if is_amount else _tells_classes(cells, y):
-                leaks.append(name)
-    return leaks
+    wanted, step = set(table.names if names is None else names), max(1, _CELLS_AT_ONCE // len(y))
+    positions = [position for position, name in enumerate(table.names) if name in wanted]
+    judge, found = _track_amounts if is_amount else _tell_classes, []
+    for start in range(0, len(positions), step):
+        found += judge([table.cells(j, rows) for j in positions[start : start + step]], y).tolist()
+    return [table.names[j] for j, leaks in zip(positions, found, strict=True) if leaks]
 
 
-def _sample(y: np.ndarray) -> np.ndarray:
+def _sample(y: np.ndarray) -> Rows:
     """Enough rows of each class, however rare it is."""
     if len(y) <= _ROWS_PER_CLASS:
-        return np.arange(len(y))
-    rows = np.random.default_rng(0).choice(len(y), min(len(y), _ROWS_SEEN), replace=False)
-    if y.dtype.kind == "f":
-        return np.sort(rows[:_ROWS_PER_CLASS])
-    rows = rows[np.argsort(y[rows].astype(np.min_scalar_type(y.max())), kind="stable")]
-    sizes = np.bincount(y[rows])
-    place_in_class = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return np.sort(rows[place_in_class < max(2 * _ROWS_PER_CLASS // len(sizes), FEWEST_ROWS)])
+        return ALL_ROWS
+    random, is_amount = np.random.default_rng(0), y.dtype.kind == "f"
+    rows, most = np.arange(min(len(y), _ROWS_SEEN)), _ROWS_PER_CLASS if is_amount else _ROWS_SEEN
+    if len(y) > most:
+        rows = np.sort(random.choice(len(y), most, replace=False, shuffle=False))
+    if is_amount:
+        return rows
+    sizes = np.bincount(classes := y[rows])
+    rates = max(2 * _ROWS_PER_CLASS // len(sizes), FEWEST_ROWS) / np.maximum(sizes, 1)
+    return rows[random.random(len(rows)) < rates[classes]]
 
 
-def _tracks_amounts(cells: Cells, amounts: np.ndarray) -> bool:
-    known = ~cells.missing()
-    if not cells.kind.has_order or known.sum() < max(FEWEST_ROWS, len(known) / 2):
-        return False
-    own, target = _centred_ranks(cells.values[known]), _centred_ranks(amounts[known])
-    return bool(abs(own @ target) > LEAST_CORRELATION * np.sqrt((own @ own) * (target @ target)))
+def _in_order(columns: Sequence[Cells]) -> tuple[np.ndarray, np.ndarray]:
+    """A row for each column: its values sorted, with infinity for missing, and their places."""
+    values = np.array([cells.values.astype(np.float64, copy=False) for cells in columns])
+    np.minimum(values, np.finfo(np.float64).max, out=values)
+    values[np.array([cells.missing() for cells in columns])] = np.inf
+    return np.sort(values), values.argsort()
 
 
-def _centred_ranks(values: np.ndarray) -> np.ndarray:
-    _, index, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - (counts + len(values)) / 2)[index]
+def _firsts(ordered: np.ndarray) -> np.ndarray:
+    """Where each run of equal values starts, along the last axis."""
+    first = np.ones(ordered.shape, bool)
+    np.not_equal(ordered[..., 1:], ordered[..., :-1], out=first[..., 1:])
+    return first
 
 
-def _tells_classes(cells: Cells, classes: np.ndarray) -> bool:
-    missing, sizes = cells.missing(), np.bincount(classes)
-    distinct, group = np.unique(cells.values, return_inverse=True)
-    blanks = [missing]
-    if cells.kind == Kind.NUMBER and len(distinct) > 10:
-        blanks.append(missing | (cells.values == 0))
-    for blank in blanks if len(sizes) == 2 and sizes.min() >= FEWEST_ROWS else ():
+def _track_amounts(columns: Sequence[Cells], amounts: np.ndarray) -> np.ndarray:
+    found, order = np.zeros(len(columns), bool), amounts.argsort()
+    of_all = _centred_ranks(amounts[order])
+    for place, cells in enumerate(columns):
+        known = ~cells.missing()[order]
+        if cells.kind.has_order and known.sum() >= max(FEWEST_ROWS, len(known) / 2):
+            target = of_all if known.all() else _centred_ranks(amounts[order[known]])
+            values = cells.values[order[known]]
+            own, target = _centred_ranks(np.sort(values)), target[values.argsort()]
+            spread = np.sqrt((own @ own) * (target @ target))
+            found[place] = abs(own @ target) > LEAST_CORRELATION * spread
+    return found
+
+
+def _centred_ranks(ordered: np.ndarray) -> np.ndarray:
+    starts = np.flatnonzero(_firsts(ordered))
+    counts = np.concatenate([starts[1:], [len(ordered)]]) - starts
+    return np.repeat(starts + (counts - len(ordered)) / 2, counts)
+
+
+def _tell_classes(columns: Sequence[Cells], classes: np.ndarray) -> np.ndarray:
+    """The rows are first tallied by class, for each distinct value of each column in turn."""
+    sizes, (ordered, order) = np.bincount(classes), _in_order(columns)
+    k, first = len(sizes), _firsts(ordered)
+    starts = np.flatnonzero(first)
+    run = np.repeat(np.arange(len(starts)), np.diff(starts, append=first.size))
+    counts = np.bincount(classes[order].ravel() * len(starts) + run, minlength=k * len(starts))
+    counts, values, column = counts.reshape(k, -1), ordered.ravel()[starts], starts // len(classes)
+    found = np.zeros(len(columns), bool)
+    if k == 2 and sizes.min() >= FEWEST_ROWS:
         # Such as an amount recovered, which only some defaults have and no other loan does.
-        shares = np.bincount(classes, blank) / sizes
-        if shares.max() >= NEARLY_ALL and shares.min() <= 0.5:
-            return True
-    if cells.kind.has_order:
-        group = _ranges(group, classes, missing)
-    return _skill(np.where(missing, 0, group + 1), classes, sizes) >= LEAST_SKILL
+        is_number = np.array([cells.kind == Kind.NUMBER for cells in columns])
+        zero = (values == 0) & (is_number & (np.bincount(column) > 10))[column]
+        for blank in (values == np.inf, zero | (values == np.inf)):
+            rows = [np.bincount(column[blank], own[blank], len(columns)) for own in counts]
+            shares = np.array(rows) / sizes[:, None]
+            found |= (shares.max(axis=0) >= NEARLY_ALL) & (shares.min(axis=0) <= 0.5)
+    has_order = np.array([cells.kind.has_order for cells in columns])
+    alone = ~has_order[column] | (values == np.inf)
+    edges = np.flatnonzero(alone | _range_starts(counts * ~alone, column, starts % len(classes)))
+    recalls = _recalls(np.add.reduceat(counts, edges, axis=1), sizes)
+    return found | ((np.bincount(column[edges], recalls) - 1) / (k - 1) >= LEAST_SKILL)
 
 
-def _ranges(rank: np.ndarray, classes: np.ndarray, missing: np.ndarray) -> np.ndarray:
-    """Ranges of about equal size, also cut where each class begins and ends."""
-    known, own = rank[~missing], classes[~missing]
-    even = np.sort(known)[:: max(8, len(known) // _MOST_RANGES)]
-    lows, highs = np.full((2, classes.max() + 1), [[len(rank)], [0]])
-    np.minimum.at(lows, own, known)
-    np.maximum.at(highs, own, known)
-    common = np.flatnonzero(np.bincount(known) >= 8)  # each gets a range to itself
-    edges = np.zeros(len(rank) + 2, np.intp)
-    edges[np.concatenate([even, common, common + 1])] = 1
-    for edge in (*lows, *(highs + 1)):
-        edges[max(edge - 2, 0) : edge + 3] = 0  # no slivers beside it
-    edges[lows] = edges[highs + 1] = 1
-    return np.cumsum(edges)[rank]
+def _range_starts(counts: np.ndarray, column: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Ranges of about equal size, also cut where each class begins and ends.
+
+    `places` says how many rows of its column come before each value.
+    """
+    rows = counts.sum(axis=0)
+    step = np.maximum(8, np.bincount(column, rows).astype(np.intp) // _MOST_RANGES)[column]
+    common = rows >= 8  # each gets a range to itself
+    edges = np.append(common | (-places % step < rows), False)
+    edges[1:] |= common
+    of_class, value = np.nonzero(counts)
+    first = _firsts(of_class * len(column) + column[value])
+    bounds = np.concatenate([value[first], value[np.roll(first, -1)] + 1])
+    own = column[np.concatenate([value[first]] * 2)]
+    near = (bounds + np.arange(-_MARGIN, _MARGIN + 1)[:, None]).clip(0, len(column) - 1)
+    edges[near[column[near] == own]] = False  # no slivers
+    edges[bounds] = True
+    return edges[:-1] | (places == 0)
 
 
-def _skill(group: np.ndarray, classes: np.ndarray, sizes: np.ndarray) -> float:
-    """Of guessing each row's class from the other rows of its group, so identifiers have none."""
-    k = len(sizes)
-    counts = np.bincount(group * k + classes, minlength=(group.max() + 1) * k).reshape(-1, k)
-    shares = counts / sizes
-    second, best = np.sort(shares, axis=1)[:, -2:].T
-    rival = np.where(shares == best[:, None], second[:, None], best[:, None])
-    recall = (shares * ((counts - 1) / sizes > rival)).sum() / k
-    return float((recall * k - 1) / (k - 1))
+def _recalls(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """What each group adds to the sum of the classes' recalls.
+
+    Each row's class is guessed from the other rows of its group, so identifiers earn nothing.
+    """
+    shares = counts / sizes[:, None]
+    without_one = ((counts - 1) / sizes[:, None]).max(axis=0)
+    return shares.max(axis=0) * ((shares >= without_one).sum(axis=0) == 1)

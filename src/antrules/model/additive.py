@@ -17,6 +17,7 @@ from antrules.model.base import FORMAT_VERSION, NO_GOAL, Model
 from antrules.model.conditions import Condition
 from antrules.model.goal import Goal
 from antrules.model.intervals import Interval
+from antrules.model.matching.branches import Branches
 from antrules.model.matching.matcher import Block
 from antrules.model.matching.one_row import RowFunction, number_literal
 from antrules.model.outputs import Counts, plain_number
@@ -244,13 +245,13 @@ class AdditiveModel(Model):
     def _total_lines(self, function: RowFunction) -> Iterator[str]:
         for place, start in enumerate(np.atleast_1d(self.start).tolist()):
             yield f"t{place} = {number_literal(start)}"
-        sign = "*=" if self.multiplies else "+="
-        effects = [
-            (term.conditions, f"t{place} {sign} {term.effect_source(function, self.multiplies)}")
+        steps = [
+            step
             for term, place in zip(self.rules, self._places, strict=True)
+            for step in term.steps(f"t{place}", function.variables, self.multiplies)
         ]
-        # Whole numbers add up exactly in any order, while floats do not.
-        yield from function.guarded(effects, any_order=self._total_type != np.float64)
+        is_exact = self._total_type != np.float64
+        yield from Branches(function, "*" if self.multiplies else "+", is_exact).lines(steps)
 
     def _row_lines(self, function: RowFunction) -> Iterator[str]:
         yield from self._total_lines(function)

@@ -9,6 +9,7 @@ from antrules.model.outputs import plain_number
 _N_BANDS = 5
 _NARROW_BANDS = 2_000  # at most
 _MOST_DECADES = 20
+_MOST_EXACT_POWER = 22  # of ten, that a float holds
 
 
 def narrow_edges(least: float, most: float, multiplies: bool) -> np.ndarray:
@@ -19,10 +20,17 @@ def narrow_edges(least: float, most: float, multiplies: bool) -> np.ndarray:
         first, last = math.floor(math.log10(least)), math.floor(math.log10(most))
         spare = max(0, last - first - _MOST_DECADES) // 2
         powers = range(first + spare - 1, last - spare)
-        return np.array([float(f"{k}e{power}") for power in powers for k in range(10, 100)])
+        return np.concatenate([_round_numbers(np.arange(10.0, 100), power) for power in powers])
     power = math.ceil(math.log10((most - least) / _NARROW_BANDS))
     first, last = (math.floor(end / 10.0**power) for end in (least, most))
-    return np.unique([float(f"{k}e{power}") for k in range(first + 1, last + 1)])
+    return np.unique(_round_numbers(np.arange(first + 1, last + 1, dtype=float), power))
+
+
+def _round_numbers(digits: np.ndarray, power: int) -> np.ndarray:
+    """The floats that texts such as 17e-3 give."""
+    if abs(power) > _MOST_EXACT_POWER:
+        return np.array([float(f"{k:.0f}e{power}") for k in digits])
+    return digits * 10.0**power if power >= 0 else digits / 10.0**-power
 
 
 def merged_bands(edges: np.ndarray, sums: np.ndarray) -> tuple[tuple[float, ...], np.ndarray]:

@@ -117,7 +117,9 @@ class Model(ABC):
 
     def predict_one(self, row: Mapping[Any, Any]) -> Label:
         """The label or amount for one row, given as a dict of column names and values."""
-        return self._predict_row(row)
+        # Later calls go straight to the function, as a call more would add a tenth to their time.
+        run = vars(self)["predict_one"] = self._predict_row
+        return run(row)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each row's probabilities, with one column for each of `target.classes`."""

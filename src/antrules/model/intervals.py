@@ -53,7 +53,7 @@ def _band_edges(predicted: np.ndarray, fewest: int) -> list[float]:
     """Round numbers that leave at least the `fewest` rows in each band."""
     ordered, edges, start = np.sort(predicted), list[float](), 0
     n_bands = min(_MOST_BANDS, len(ordered) // fewest)
-    unit = float(np.subtract(*np.quantile(ordered, [0.9, 0.1]))) / 30
+    unit = float(ordered[9 * len(ordered) // 10] - ordered[len(ordered) // 10]) / 30
     for band in range(1, n_bands):
         edge = rounded(ordered[band * len(ordered) // n_bands], unit)
         below = int(ordered.searchsorted(edge))
@@ -65,7 +65,7 @@ def _band_edges(predicted: np.ndarray, fewest: int) -> list[float]:
 
 def _limits(errors: np.ndarray, weights: np.ndarray, level: float) -> tuple[float, float]:
     """Equal tails. Where ties, such as many zeros, empty the lower one, the upper takes both."""
-    order = np.argsort(errors, kind="stable")
+    order = np.argsort(errors)
     errors, shares = errors[order], np.cumsum(weights[order]) / weights.sum()
     # A new row falls between two of n errors with chance 1 / (n + 1), not 1 / n.
     one_row = float(np.square(weights / weights.sum()).sum())

@@ -1,6 +1,7 @@
 """The lines of a scorecard, and the scale that turns its points into probabilities."""
 
 import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from antrules.frames.columns import Label
 from antrules.model.conditions import Condition, Op
-from antrules.model.matching.one_row import RowFunction, number_literal
+from antrules.model.matching.branches import Step
+from antrules.model.matching.one_row import number_literal
 from antrules.model.outputs import plain_number
 
 
@@ -36,14 +38,6 @@ class Linear:
         if value != value:
             value = self.low if self.fill is None else self.fill
         return (float(min(max(value, self.low), self.high)) - self.low) / self.step
-
-    def units_source(self, v: str) -> str:
-        """`units` as an expression of a variable."""
-        ends = (self.low, self.high, self.units(self.high), self.units(math.nan))
-        low, high, most, when_missing = map(number_literal, ends)
-        within = f"({v} - {low})" + f" / {number_literal(self.step)}" * (self.step != 1)
-        below = f"0.0 if {v} == {v} else {when_missing}"
-        return f"({most} if {v} > {high} else {within} if {v} > {low} else {below})"
 
     def all_units(self, values: np.ndarray, missing: np.ndarray) -> np.ndarray:
         units = values.astype(np.float64)
@@ -89,13 +83,25 @@ class Term:
     def most_units(self) -> float:
         return self.linear.units(self.linear.high) if self.linear else 1
 
-    def effect_source(self, function: RowFunction, multiplies: bool) -> str:
-        """What a matching row's total gains or is multiplied by, as an expression."""
-        points = number_literal(self.points)
-        if self.linear is None:
-            return points
-        units = self.linear.units_source(function.variables[self.linear.column])
-        return f"{points} {'**' if multiplies else '*'} {units}"
+    def steps(self, total: str, variables: Mapping[str, str], multiplies: bool) -> Iterator[Step]:
+        """For one row. A linear term has a step above its range, within it, and for no value."""
+        if (linear := self.linear) is None:
+            yield Step(self.conditions, total, self.points)
+            return
+        name, (_, at_most) = linear.column, linear.within
+        points, low, step = map(number_literal, (self.points, linear.low, linear.step))
+        shifted = f"({variables[name]} - {low})" if linear.low else variables[name]
+        for tests, units in (
+            ([Condition(name, Op.ABOVE, (linear.high,))], number_literal(self.most_units)),
+            (
+                [Condition(name, Op.ABOVE, (linear.low,)), at_most],
+                shifted + f" / {step}" * (linear.step != 1),
+            ),
+            ([Condition(name, Op.MISSING, ())], number_literal(linear.units(math.nan))),
+        ):
+            if units != number_literal(0):
+                effect = f"{points} {'**' if multiplies else '*'} ({units})"
+                yield Step((*self.conditions, *tests), total, effect)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,7 @@ function's source. Names, categories and labels stay data, so nothing of a rule 
 """
 
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -19,7 +17,6 @@ from antrules.model.conditions import COMPARISONS, Condition, Op, comparable
 from antrules.model.matching.matcher import UnseenValuesWarning
 from antrules.model.matching.regions import Regions
 
-_DEEPEST = 10  # of nested tests
 _MOST_REMEMBERED = 2**14  # texts of one column
 
 
@@ -50,7 +47,7 @@ class RowFunction:
     """
 
     def __init__(self, regions: Mapping[str, Regions]) -> None:
-        self._regions = regions
+        self.regions = regions
         self._scope: dict[str, Any] = {"values_of": values_of, "names": [*regions]}
         self.variables = {name: f"v{place}" for place, name in enumerate(regions)}
 
@@ -62,27 +59,22 @@ class RowFunction:
     def premise(self, conditions: Sequence[Condition]) -> str:
         return " and ".join(map(self._test, conditions)) or "True"
 
-    def guarded(
-        self, statements: Sequence[tuple[Sequence[Condition], str]], any_order: bool
-    ) -> Iterator[str]:
-        """Each statement under its conditions. Neighbours that share one test it once."""
-        uses = Counter(test for conditions, _ in statements for test in conditions)
-        commonest = [test for test, _ in uses.most_common()]
-        rank = {test: place for place, test in enumerate(commonest)}
-        ranked = [(sorted(map(rank.__getitem__, tests)), text) for tests, text in statements]
-        return self._nested(sorted(ranked) if any_order else ranked, commonest, 0)
+    def holds_number(self, name: str) -> bool:
+        return self.regions[name].column.kind == Kind.NUMBER and not self.regions[name].is_opaque
 
-    def _nested(
-        self, statements: list[tuple[list[int], str]], tests: list[Condition], depth: int
-    ) -> Iterator[str]:
-        indent = " " * depth
-        for first, run in groupby(statements, lambda statement: statement[0][depth : depth + 1]):
-            if len(group := [*run]) > 1 and first and depth < _DEEPEST:
-                yield f"{indent}if {self._test(tests[first[0]])}:"
-                yield from self._nested(group, tests, depth + 1)
-                continue
-            for places, text in group:
-                yield f"{indent}if {self.premise([tests[k] for k in places[depth:]])}: {text}"
+    def bits(self, name: str, mask: int) -> tuple[bool, ...]:
+        return tuple(bool(mask >> k & 1) for k in range(self.regions[name].missing + 1))
+
+    def within(self, name: str, mask: int) -> str:
+        """Whether a value is in the regions of a mask. For a number, they are those at one end."""
+        regions, v = self.regions[name], self.variables[name]
+        if not self.holds_number(name):
+            return f"{self.constant(self.bits(name, mask))}[{v}]"
+        if mask & 1 and mask.bit_length() == regions.missing:
+            return f"{v} == {v}"
+        edge = mask.bit_length() if mask & 1 else (mask & -mask).bit_length() - 1
+        op = (("<=", "<") if mask & 1 else (">", ">="))[edge % 2]
+        return f"{v} {op} {number_literal(regions.values[(edge - 1) // 2])}"
 
     def compiled(self, body: Iterable[str]) -> Callable[[Any], Any]:
         loads = [f"    {v} = row[{self.constant(name)}]" for name, v in self.variables.items()]
@@ -90,7 +82,7 @@ class RowFunction:
             *("try:", *(loads or ["    pass"])),
             "except (LookupError, TypeError):  # a column is absent, or its name is not text",
             "    return run(values_of(row, names))",
-            *(line for name in self._regions for line in self._reading(name)),
+            *(line for name in self.regions for line in self._reading(name)),
             *body,
         ]
         exec("\n    ".join(["def run(row):", *lines]), self._scope)
@@ -98,9 +90,9 @@ class RowFunction:
 
     def _reading(self, name: str) -> Iterator[str]:
         """Usual values are taken as they are, or looked up. Others are read in full."""
-        regions, v = self._regions[name], self.variables[name]
+        regions, v = self.regions[name], self.variables[name]
         column = regions.column
-        if _holds_number(regions):
+        if self.holds_number(name):
             read = f"{self.constant(regions.read)}({v})"
             if regions.placeholders or column.is_clock or not _fit_floats(regions.values):
                 yield f"{v} = {read}"
@@ -117,18 +109,16 @@ class RowFunction:
         remembered = {typed: regions.locate(meant) for typed, meant in known.items()}
         places, locate = self.constant(remembered), self.constant(_locator(regions, remembered))
         if column.kind.is_textual:  # only text equals a key, so its type needs no test
-            yield f"try: {v} = {places}[{v}] if {v} in {places} else {locate}({v})"
-            yield f"except TypeError: {v} = {locate}({v})"
+            remembered |= dict.fromkeys([None, np.nan], regions.missing)
+            yield f"try: {v} = {places}[{v}]"
+            yield f"except (KeyError, TypeError): {v} = {locate}({v})"
         else:
             yield f"{v} = {places}[{v}] if type({v}) is bool and {v} in {places} else {locate}({v})"
 
     def _test(self, condition: Condition) -> str:
-        regions, v, op = (
-            self._regions[condition.column],
-            self.variables[condition.column],
-            condition.op,
-        )
-        if not _holds_number(regions):
+        name, op = condition.column, condition.op
+        regions, v = self.regions[name], self.variables[name]
+        if not self.holds_number(name):
             return f"{self.constant(tuple(regions.passing(condition).tolist()))}[{v}]"
         if op in (Op.MISSING, Op.PRESENT):
             return f"{v} != {v}" if op == Op.MISSING else f"{v} == {v}"
@@ -149,10 +139,6 @@ def _fit_floats(numbers: Iterable[float]) -> bool:
     return all(abs(number) < 2**53 for number in numbers)
 
 
-def _holds_number(regions: Regions) -> bool:
-    return regions.column.kind == Kind.NUMBER and not regions.is_opaque
-
-
 def _locator(regions: Regions, remembered: dict[Any, int]) -> Callable[[Any], int]:
     column = regions.column
 
@@ -162,7 +148,7 @@ def _locator(regions: Regions, remembered: dict[Any, int]) -> Callable[[Any], in
         value = regions.read(given)
         region = regions.locate(value)
         if region == regions.other and column.values:
-            warnings.warn(UnseenValuesWarning({column.name: (value,)}), stacklevel=4)
+            warnings.warn(UnseenValuesWarning({column.name: (value,)}), stacklevel=3)
         elif type(given) is str and column.kind.is_textual and len(remembered) < _MOST_REMEMBERED:
             remembered[given] = region
         return region
