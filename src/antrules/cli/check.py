@@ -2,11 +2,12 @@
 
 from typing import Annotated, Literal
 
-from typer import Exit, Option
+from click.exceptions import Exit
 
 from antrules.cli.console import note
 from antrules.cli.labelled import Outcomes
 from antrules.cli.outputs import Out, write_text
+from antrules.cli.parameters import Option
 from antrules.cli.passes import rows_of
 from antrules.cli.reading import DataPath, ModelPath
 from antrules.model.loading import load

@@ -4,13 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
-
 from antrules import experiments
 from antrules.cli.console import progress_bar
 from antrules.cli.labelled import Labelling
 from antrules.cli.learner import Tuning, split_assignment
 from antrules.cli.outputs import output_option
+from antrules.cli.parameters import Argument, Option
 from antrules.cli.studies import MeasureName, Showing, Splitting, Spreading, split_list
 from antrules.errors import AntrulesError, did_you_mean
 

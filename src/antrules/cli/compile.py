@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
-from typer import Argument
 
 import antrules
 from antrules.cli.console import note
+from antrules.cli.parameters import Argument
 from antrules.errors import AntrulesError, did_you_mean
 from antrules.estimators import ALGORITHMS, REGRESSORS
 

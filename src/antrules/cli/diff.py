@@ -4,10 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
-
 from antrules.cli.labelled import Outcomes
 from antrules.cli.outputs import Out, output_option, write_text
+from antrules.cli.parameters import Argument, Option
 from antrules.errors import AntrulesError
 from antrules.frames.columns import UNNAMED_TARGET, Kind
 from antrules.model.base import Model

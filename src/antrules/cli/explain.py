@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from typer import Argument, Option
 
 from antrules.cli.console import counted
 from antrules.cli.outputs import Out, write_text
+from antrules.cli.parameters import Argument, Option
 from antrules.cli.reading import ModelPath, Reading
 from antrules.errors import AntrulesError, did_you_mean
 from antrules.frames.names import nearest_name

@@ -2,9 +2,8 @@
 
 from typing import Annotated, Any, Literal
 
-from typer import Option
-
 from antrules.cli.outputs import Out, write_text
+from antrules.cli.parameters import Option
 from antrules.cli.reading import ModelPath
 from antrules.errors import AntrulesError
 from antrules.model.loading import load
@@ -13,7 +12,7 @@ _BY_SUFFIX = {".sql": "sql", ".py": "python", ".json": "json", ".csv": "csv"}
 
 
 def _for_sql(*flags: str, **details: Any) -> Any:
-    return Option(*flags, rich_help_panel="SQL", show_default=False, **details)
+    return Option(*flags, show_default=False, **details)
 
 
 def export(

@@ -6,12 +6,11 @@ from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
-
 from antrules.cli.console import counted, note, progress_bar
 from antrules.cli.labelled import Labelling
 from antrules.cli.learner import Learner, algorithm_name
 from antrules.cli.outputs import STANDARD, RulesOut, output_option, write_text
+from antrules.cli.parameters import Option
 from antrules.cli.reading import DataPath
 from antrules.errors import AntrulesError
 from antrules.model.text.printing import rule_lines

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option
-
+from antrules.cli.parameters import Option
 from antrules.cli.reading import Reading
 from antrules.tables.inference.columns import Choice, ColumnTyper, Expected
 from antrules.tables.labelled import Labelled, Roles, read_labelled

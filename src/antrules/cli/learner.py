@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
-
 import antrules
 from antrules.cli.console import announce_compiling
+from antrules.cli.parameters import Option
 from antrules.errors import AntrulesError, did_you_mean
 from antrules.estimators import ALGORITHMS, REGRESSORS
 

@@ -8,8 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
+from antrules.cli.parameters import Option
 from antrules.errors import AntrulesError
 from antrules.files import descriptor_named, replacing
 
@@ -23,23 +22,20 @@ _TEXT_TABLES = (".csv", ".tsv", ".tab", ".data", ".json", ".jsonl")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def output_option(*names: str, help: str, metavar: str = "FILE", callback: Any = None) -> Any:
+def output_option(*names: str, help: str, metavar: str = "FILE", check: Any = None) -> Option:
     """An option that names an output. It is checked against every other path of the command."""
-    is_folder = metavar in ("DIR", "FOLDER")
-    kinds: dict[str, Any] = {"file_okay": not is_folder, "dir_okay": is_folder}
-    kinds |= {"writable": True, "readable": False}
-    return typer.Option(*names, help=help, metavar=metavar, callback=callback, **kinds)
+    output: Any = "folder" if metavar in ("DIR", "FOLDER") else "file"
+    return Option(*names, help=help, metavar=metavar, output=output, check=check)
 
 
-def rules_option(*names: str, help: str) -> Any:
+def rules_option(*names: str, help: str) -> Option:
     """An option that names a rule file to write."""
 
-    def check(path: Path | None) -> Path | None:
-        if path and path.suffix.lower() in _TEXT_TABLES:
+    def check(path: Path) -> None:
+        if path.suffix.lower() in _TEXT_TABLES:
             raise AntrulesError(f"{path} is a table's name. End a rule file's name in .rules.")
-        return path
 
-    return output_option(*names, help=help, callback=check)
+    return output_option(*names, help=help, check=check)
 
 
 Out = Annotated[

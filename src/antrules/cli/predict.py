@@ -3,9 +3,8 @@
 from contextlib import nullcontext
 from typing import Annotated
 
-from typer import Option
-
 from antrules.cli.outputs import Out, goes_to_terminal, write_blocks
+from antrules.cli.parameters import Option
 from antrules.cli.reading import DataPath, ModelPath, Reading
 from antrules.errors import AntrulesError
 from antrules.model.loading import load

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
-
 from antrules.cli.console import note, progress_bar
+from antrules.cli.parameters import Argument, Option
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import Annotated
 
-from typer import Option
-
 from antrules.cli.labelled import Outcomes
 from antrules.cli.outputs import RulesOut, write_text
+from antrules.cli.parameters import Option
 from antrules.cli.passes import rows_of
 from antrules.cli.reading import DataPath, ModelPath
 from antrules.errors import AntrulesError

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
 from antrules.cli.console import counted, note, progress_bar
 from antrules.cli.labelled import Labelled, Labelling
 from antrules.cli.learner import Learner
 from antrules.cli.outputs import STANDARD, Out, rules_option, write_text
+from antrules.cli.parameters import Option
 from antrules.cli.reading import DataPath
 from antrules.cli.studies import Splitting
 from antrules.errors import AntrulesError

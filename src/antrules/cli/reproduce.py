@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 from antrules import experiments
 from antrules.cli.console import announce_compiling, note, progress_bar
 from antrules.cli.outputs import output_option, write_text
+from antrules.cli.parameters import Option
 from antrules.cli.studies import Spreading
 from antrules.errors import AntrulesError
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from platformdirs import user_cache_dir
-from typer import Option
 
 from antrules.cli.console import note, progress_bar
 from antrules.cli.labelled import Labelling
 from antrules.cli.learner import Tuning
 from antrules.cli.outputs import STANDARD, Out, output_option, write_text
+from antrules.cli.parameters import Option
 from antrules.errors import AntrulesError
 from antrules.tables.labelled import Labelled
 

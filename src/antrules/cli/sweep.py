@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 from antrules import experiments
 from antrules.cli.console import progress_bar
 from antrules.cli.labelled import Labelling
 from antrules.cli.learner import Learner, parse_value, split_assignment
 from antrules.cli.outputs import output_option
+from antrules.cli.parameters import Option
 from antrules.cli.reading import DataPath
 from antrules.cli.studies import MeasureName, Showing, Splitting, Spreading, split_list
 

@@ -1,0 +1,80 @@
+"""Options and arguments, which commands declare in their parameters' annotations."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import Parameter
+from pathlib import Path
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+import click
+
+
+@dataclass(frozen=True)
+class Argument:
+    metavar: str
+    help: str
+
+
+class Option:
+    """Without `flags`, it is called after its parameter. An output is a "file" or a "folder"."""
+
+    def __init__(
+        self,
+        *flags: str,
+        help: str,
+        metavar: str | None = None,
+        min: int | None = None,
+        max: int | None = None,
+        show_default: bool = True,
+        output: Literal["file", "folder"] | None = None,
+        check: Callable[[Any], None] | None = None,
+    ) -> None:
+        self.flags, self.help, self.metavar, self.min, self.max = flags, help, metavar, min, max
+        self.show_default, self.output, self.check = show_default, output, check
+
+
+def declaration(parameter: Parameter) -> Argument | Option:
+    return parameter.annotation.__metadata__[0]
+
+
+def click_parameter(parameter: Parameter) -> click.Parameter:
+    """A list may be repeated, and a bool is a flag."""
+    declared, kind = declaration(parameter), get_args(parameter.annotation)[0]
+    if get_origin(kind) in (Union, UnionType):  # with None
+        kind = get_args(kind)[0]
+    if is_list := get_origin(kind) is list:
+        (kind,) = get_args(kind)
+
+    def value_of(_: click.Context, __: click.Parameter, value: Any) -> Any:
+        if isinstance(declared, Option) and declared.check and value is not None:
+            declared.check(value)
+        return ([*value] or None) if is_list else value
+
+    name, required = parameter.name, parameter.default is Parameter.empty
+    details = {"metavar": declared.metavar, "required": required, "callback": value_of}
+    details["type"] = _click_type(kind, declared)
+    if isinstance(declared, Argument):
+        return click.Argument([name], nargs=-1 if is_list else 1, **details)  # type: ignore[arg-type]
+    if not required and parameter.default is not None:
+        shown = declared.show_default and parameter.default != ""
+        details |= {"default": parameter.default, "show_default": shown}
+    details |= {"is_flag": True} if kind is bool else {"multiple": is_list}
+    flags = declared.flags or [f"--{name.replace('_', '-')}"]
+    return click.Option([name, *flags], help=declared.help, **details)  # type: ignore[arg-type]
+
+
+def _click_type(kind: Any, declared: Argument | Option) -> Any:
+    output = declared.output if isinstance(declared, Option) else None
+    if kind is Path and output:
+        is_file = output == "file"
+        return click.Path(
+            file_okay=is_file, dir_okay=not is_file, writable=True, readable=False, path_type=Path
+        )
+    if kind is Path:
+        return click.Path(path_type=Path)
+    if get_origin(kind) is Literal:
+        return click.Choice(get_args(kind))
+    if isinstance(declared, Option) and declared.min is not None:
+        return click.IntRange(declared.min, declared.max)
+    return kind
