@@ -15,7 +15,6 @@ from antrules.tables.formats.likeness import (
     NUMBER,
     Cells,
     Likeness,
-    columns_of,
     count_filled,
     has_cell,
     likenesses,
@@ -170,8 +169,9 @@ def _evidence(rows: Sequence[Cells], index: int) -> tuple[float, float]:
         each for cell, each in zip(row, found, strict=False) if not NUMBER.fullmatch(cell)
     )
     others[Likeness.RECURS] += sum(  # a column's own word for a missing value is no name
-        cell == "?" or (cell != "" and cell.lower() in MISSING_WORDS and cell in column)
-        for cell, column in columns_of(row, below)
+        cell == "?" or any(cell in map(str.strip, other[j : j + 1]) for other in below)
+        for j, cell in enumerate(row[: len(found)])
+        if cell and cell.lower() in MISSING_WORDS
     )
     values = sum(others[each] for each in DATA_LIKE)
     names = others[Likeness.NEW] + 3 * others[Likeness.FOREIGN]

@@ -200,14 +200,13 @@ def _hundredths(digits: pa.Array) -> np.ndarray:
 
 def _has_padding(cells: pa.Array) -> bool:
     """Whether any cell starts with a zero and another digit."""
-    _, offsets, data = cells.buffers()
-    bounds = np.frombuffer(offsets, np.int32)[cells.offset :][: len(cells) + 1]
-    text, starts = np.frombuffer(data or b"", np.uint8), bounds[:-1].astype(np.intp)
-    if len(text) < 2:
+    text = np.frombuffer(content(cells), np.uint8)
+    if len(text) <= max(1, len(cells) - cells.null_count):  # no cell has two characters
         return False
-    # Looking at every cell is quicker than first picking out those that start with a zero.
-    first, second = text.take(starts, mode="clip"), text[1:].take(starts, mode="clip")
-    return bool(((first == ord("0")) & (second - ord("0") < 10) & (np.diff(bounds) > 1)).any())
+    bounds = np.frombuffer(cells.buffers()[1], np.int32)[cells.offset :][: len(cells) + 1]
+    pairs = (text[:-1] == ord("0")) & (text[1:] - ord("0") < 10)
+    rows = np.flatnonzero(pairs.take(bounds[:-1] - bounds[0], mode="clip"))
+    return bool((bounds[rows + 1] - bounds[rows] > 1).any())
 
 
 def narrowed(values: np.ndarray) -> pa.Array:
