@@ -9,11 +9,12 @@ from antrules.model.additive import AdditiveModel
 from antrules.model.base import Model
 from antrules.model.conditions import COMPARISONS, Condition, Op, Value, comparable
 from antrules.model.decision_list import DecisionList
-from antrules.model.inspection.reasons import list_reasons, scorecard_reasons
+from antrules.model.inspection.reasons import list_phrases, scorecard_reasons
 from antrules.model.matching.matcher import Matcher
 from antrules.model.matching.regions import Regions
 from antrules.model.terms import Term
 
+_LONGEST_LINE = 80
 _MODULE = '''"""A model exported by antrules. Each function takes one row as a dict."""
 
 from __future__ import annotations
@@ -54,8 +55,10 @@ def predict(row):
 
 
 def reasons(row, n=3):
-    """Why the row gets its prediction, in words."""
-    return list(REASONS[rule_number(row) - 1][:n])
+    """Why the row gets its prediction, in words: its rule, then why other labels' rules fail."""
+    own = rule_number(row) - 1
+    failed = [text for text, label in zip(DENIALS[:own], LABELS) if text and label != LABELS[own]]
+    return list(dict.fromkeys([*REASONS[own], *failed]))[:n]
 '''
 _LIST_PROBABILITIES = '''
 def predict_proba(row):
@@ -137,7 +140,7 @@ def to_python(model: Model) -> str:
 
 
 def _rows(value: Any) -> str:
-    if value and isinstance(value[0], list | tuple):
+    if value and (isinstance(value[0], list | tuple) or len(literal(value)) > _LONGEST_LINE):
         return "[\n" + "".join(f"    {literal(row)},\n" for row in value) + "]"
     return literal(value)
 
@@ -147,8 +150,8 @@ def _list_parts(rules: DecisionList) -> tuple[dict[str, Any], list[str]]:
         _if(_premise(rule.conditions, rules.matcher), f"return {number}")
         for number, rule in enumerate(rules.rules, 1)
     ]
-    every_reason = list_reasons(rules, max(1, rules.n_conditions))
-    constants = {"LABELS": rules.label_array.tolist(), "REASONS": [*every_reason]}
+    own, denials = list_phrases(rules)
+    constants = {"LABELS": rules.label_array.tolist(), "REASONS": own, "DENIALS": denials}
     functions = [_LIST.format(lines="\n".join(lines), default=len(rules) + 1)]
     if not rules.is_amount:
         constants["PROBABILITIES"] = rules.counts and rules.probabilities().tolist()

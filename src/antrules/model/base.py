@@ -93,7 +93,7 @@ class Model(ABC):
             return replace(self, goal=replace(goal, positive=positive))
         return replace(self, goal=replace(self.goal, positive=positive))
 
-    @property
+    @cached_property
     def n_rows(self) -> float:
         """The (weighted) rows that were counted."""
         return self.output.rows(self.overall).item()

@@ -65,7 +65,7 @@ class DecisionList(Model):
     def label_array(self) -> np.ndarray:
         return np.array(self.labels, np.float64) if self.is_amount else label_array(self.labels)
 
-    @property
+    @cached_property
     def overall(self) -> tuple[float, ...]:
         return self.output.pooled(self.current_counts())
 

@@ -162,12 +162,22 @@ def _sums(problem: _Problem, coefficients: np.ndarray, part: Part) -> tuple[Any,
             design, weight = whole[:, some] / problem.reach[:, None], weights[rows][some]
             losses, slopes, curves = problem.derivatives(by_total @ design, y[rows][some])
             loss += losses @ weight
-            gradient += (design * slopes[totals]) @ weight
-            curved = design * curves[totals]
-            hessian += ((curved * weight) @ design.T) * (totals == totals[:, None])
-            if not model.is_amount:
-                hessian -= (curved * weight) @ curved.T
+            gradient += (design @ (slopes * weight).T)[np.arange(size), totals]
+            if len(by_total) == 1:
+                curve = curves[0] if model.is_amount else curves[0] * (1 - curves[0])
+                hessian += _gram(design * np.sqrt(curve * weight))
+                continue
+            design *= np.sqrt(weight)
+            hessian -= _gram(design * curves[totals])
+            for total, curve in enumerate(curves):
+                own = np.flatnonzero(totals == total)
+                hessian[np.ix_(own, own)] += _gram(design[own] * np.sqrt(curve))
     return loss, gradient, hessian
+
+
+def _gram(rows: np.ndarray) -> np.ndarray:
+    """NumPy does only half the work for a matrix times its own transpose."""
+    return rows @ rows.T
 
 
 def _numbers(model: Any) -> list[float]:

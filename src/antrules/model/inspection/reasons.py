@@ -43,13 +43,18 @@ class Reasons:
     matcher: Matcher
 
 
+def list_phrases(rules: DecisionList) -> tuple[list[tuple[str, ...]], list[str]]:
+    """The conditions of each rule and of the default in words; and how a row fails each rule."""
+    premises, columns = rules.premises(), rules.columns_by_name
+    own = [tuple(phrases(premise, columns)) for premise in [*premises, ()]]
+    return own, [denial_words(premise, columns) for premise in premises]
+
+
 def list_reasons(rules: DecisionList, n: int) -> list[tuple[str, ...]]:
     """For each rule and the default: its conditions, then why those of other labels fail."""
-    columns, table = rules.columns_by_name, []
-    denials = [denial_words(rule.conditions, columns) for rule in rules.rules]
-    premises = [*(rule.conditions for rule in rules.rules), ()]
-    for index, (premise, label) in enumerate(zip(premises, rules.labels, strict=True)):
-        texts = dict.fromkeys(phrases(premise, columns))
+    (own, denials), table = list_phrases(rules), []
+    for index, label in enumerate(rules.labels):
+        texts = dict.fromkeys(own[index])
         for earlier in range(index):
             if len(texts) >= n:
                 break
