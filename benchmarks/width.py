@@ -29,6 +29,7 @@ from benchmarks.reading import FORMATS
 
 SMALL_ROWS, COLUMNS = 500, 12
 FORMS = {"list": "outcome", "card": "outcome", "amounts": "loss"}  # and each one's target
+RECALL = {"bad": 0.8}
 QUICK_REPORT = {"resamples": 0, "curve": False, "peers": False}
 # Started by a small process of its own, as a child's peak memory begins at its parent's.
 MEASURED = """
@@ -122,8 +123,8 @@ OF_A_MODEL = {  # each takes the model, the inputs and the model's form
 }
 OF_A_TABLE = {
     "fit": lambda d: ColonyClassifier(n_jobs=1).fit(d.X, d.y),
-    "floor, list": lambda d: ColonyClassifier(min_recall=0.8, n_jobs=1).fit(d.X, d.y),
-    "floor, card": lambda d: ScorecardClassifier(min_recall=0.8, n_jobs=1).fit(d.X, d.y),
+    "floor, list": lambda d: ColonyClassifier(min_recall=RECALL, n_jobs=1).fit(d.X, d.y),
+    "floor, card": lambda d: ScorecardClassifier(min_recall=RECALL, n_jobs=1).fit(d.X, d.y),
     "evaluate": lambda d: str(evaluate(ColonyClassifier(n_jobs=1), d.X, d.y, n_jobs=1)),
     "curve": lambda d: str(size_curve(d.X, d.y, n_jobs=1)),
     "report": lambda d: make_report(ColonyClassifier(n_jobs=1), d.X, d.y, n_jobs=1).html(),

@@ -1,4 +1,14 @@
+import gc
+import multiprocessing
+
 import pytest
+
+# Looking for cycles among the libraries' objects would take an eighth of the suite's time.
+gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -10,8 +20,17 @@ def pytest_xdist_auto_num_workers(config):
 @pytest.fixture(scope="module")
 def client():
     """Of a real Dask cluster: two processes with memory limits, on loopback."""
+    import dask
     from distributed import Client, LocalCluster
+    from distributed.utils import get_mp_context
 
+    # Workers, and those that replace killed ones, then start with the libraries loaded.
+    method = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
+    dask.config.set({"distributed.worker.multiprocessing-method": method})
+    get_mp_context()  # its first call sets a list of its own
+    multiprocessing.set_forkserver_preload(
+        ["distributed", "dask.dataframe", "antrules.experiments.fits"]
+    )
     with (
         LocalCluster(
             n_workers=2,

@@ -1,4 +1,5 @@
 import gzip
+import io
 import zipfile
 from datetime import date, datetime
 
@@ -10,6 +11,7 @@ import pytest
 from antrules import AntrulesError, read_table
 from antrules.errors import AntrulesWarning
 from antrules.tables import csv_text
+from antrules.tables.formats.workbook import _extent
 
 ARFF = r"""% A comment, with a ' quote
 @RELATION 'a test'
@@ -144,6 +146,22 @@ def test_limit_on_unpacked_size(read, tmp_path, monkeypatch):
     for content in (*packed, gzip.compress(b"a,b\n" + b"1,2\n" * 10**6)):
         with pytest.raises(AntrulesError, match="unpacks to more than 300 times"):
             read(content)
+
+
+@pytest.mark.parametrize(
+    ("stray", "cells"),
+    [
+        ("DS9", 123 * 9),
+        ("DT9", 124 * 9),
+        ("EA9", 131 * 9),
+        ("AAA9", 703 * 9),
+        ("B999999", 123 * 999_999),
+    ],
+)
+def test_a_stray_cell_is_seen_deep_in_a_wide_sheet(stray, cells):
+    filler = b'<c r="DS9"><v>1</v></c>\n' + b" " * 2**20
+    xml = filler + b" " * 999 + f'<c r="{stray}"><v>1</v></c>'.encode() + b" " * 2**16
+    assert _extent(io.BytesIO(xml)) == cells
 
 
 def test_a_cell_in_the_far_corner_is_refused_before_memory_is_taken(tmp_path):

@@ -25,7 +25,6 @@ from antrules.tables.options import (
 from antrules.tables.source import Batch, Source
 
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]+)(\d+)["'][^>]*+(?<!/)>""")
-_FAR_CELL = re.compile(rb"""r=["'][A-Z](?:[A-Z]|\d{7})""")
 _UNREADABLE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
@@ -103,17 +102,29 @@ def _check_size(name: str, archive: zipfile.ZipFile, size: int) -> None:
 
 def _extent(xml: IO[bytes]) -> int:
     """The cells up to the last filled row and column, for all of which memory will be taken."""
-    width = height = 0
+    last, height = b"A", 0
     while chunk := xml.read(2**20):
         chunk += xml.readline(2**8)
-        # Columns A to Z cannot reach the limit, so of such rows only the last ones matter.
-        start = 0 if _FAR_CELL.search(chunk) else max(0, len(chunk) - 2**15)
+        # Of rows that are no wider than earlier ones, and far from the limit, only the last matter.
+        start = 0 if _far_cell(last).search(chunk) else max(0, len(chunk) - 2**15)
         if found := _FILLED_CELL.findall(chunk, start):
             letters, numbers = map(set, zip(*found, strict=True))
             height = max(height, *(int(number[:12]) for number in numbers))
-            last = max(letters, key=lambda column: (len(column), column))[:8]
-            width = max(width, column_number(last.decode()))
-    return width * height
+            last = max(last, *letters, key=lambda column: (len(column), column))[:8]
+    return column_number(last.decode()) * height
+
+
+def _far_cell(last: bytes) -> re.Pattern[bytes]:
+    """Finds a cell past Z and past the `last` column, or in a row that may be past the limit."""
+    name = last.decode() if len(last) > 1 else "Z"
+    n_digits = len(str(MAX_SHEET_CELLS // column_number(name)))
+    further = [
+        rf"{name[:k]}[{chr(ord(letter) + 1)}-Z][A-Z]{{{len(name) - k - 1}}}"
+        for k, letter in enumerate(name)
+        if letter != "Z"
+    ]
+    further += [rf"[A-Z]{{{len(name) + 1}}}", rf"[A-Z]++\d{{{n_digits}}}"]
+    return re.compile(rf"""r=["'](?:{"|".join(further)})""".encode())
 
 
 def _choose_sheet(
