@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 from antrules import AntMinerClassifier, CAntMinerClassifier, CAntMinerPBClassifier
 from antrules.compiled.job import Job
 from antrules.experiments.datasets import tic_tac_toe
+from antrules.published.ant_miner import numeric_terms
 from antrules.published.ant_miner.construction import rate_vertices
 from antrules.published.ant_miner.solutions import ITERATIONS, LENGTH
 from antrules.published.ant_miner.trails import START
+from antrules.published.common import pairs
 from antrules.published.common.measures import QUALITY
 from antrules.published.common.terms import term_parts
 from tests.published import naive
@@ -222,3 +224,19 @@ def test_the_best_list_has_the_quality_that_the_colony_gave_it():
         elif n:
             errors += n * (1 - 0.25 ** (1 / n))
     assert model.trace_.runs[0].best_quality[-1] == pytest.approx(1 - errors / 400)
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+@pytest.mark.parametrize("seed", range(3))
+def test_counting_two_classes_in_pairs_changes_no_ants_list(monkeypatch, seed, class_weight):
+    X, y, _ = random_table(seed, 3000)
+    X["fine"] = np.random.default_rng(seed).normal(y == 0, 2).round(1)
+    model = CAntMinerPBClassifier(max_iterations=4, class_weight=class_weight, random_state=seed)
+    monkeypatch.setattr(pairs, "MIN_ROWS", 0)
+    quick_way = colony_of(model, X, y == 0)
+    assert quick_way.workspaces[0].pairs.kept.any()
+    for module in (pairs, numeric_terms):
+        monkeypatch.setattr(module, "in_pairs", lambda cases: False)
+    usual_way = colony_of(model, X, y == 0)
+    assert usual_way.design.parts["cut"] is numeric_terms.cut_by_entropy
+    assert all(quick_way.solutions.row(ant) == usual_way.solutions.row(ant) for ant in range(6))

@@ -16,7 +16,7 @@ from antrules.published.ant_miner import lists, pheromone
 from antrules.published.ant_miner.colony import Design
 from antrules.published.ant_miner.construction import build_rule, rate_vertices
 from antrules.published.ant_miner.designs import edge_trails, longest_rule, term_graph
-from antrules.published.ant_miner.numeric_terms import cut_by_entropy
+from antrules.published.ant_miner.numeric_terms import entropy_cut
 from antrules.published.ant_miner.trails import Trails
 from antrules.published.ant_miner.workspace import NEVER
 from antrules.published.common.covering import cover, without_tail
@@ -105,7 +105,7 @@ class AntMinerClassifier(PublishedClassifier, AntColony):
             "heuristic": HEURISTIC.choose(self.heuristic),
         }
         if self._continuous:
-            parts |= {"mark": pheromone.mark_edges, "cut": cut_by_entropy}
+            parts |= {"mark": pheromone.mark_edges, "cut": entropy_cut(encoded.cases)}
             trails = edge_trails(graph, 1, capacity * self._schedule()[1])
         else:
             parts |= {"mark": pheromone.mark_vertices, "after_update": pheromone.weigh_vertices}

@@ -12,7 +12,7 @@ from antrules.estimators.published_docs import described
 from antrules.model.rule_list import RuleList
 from antrules.published.ant_miner import lists
 from antrules.published.ant_miner.designs import term_graph
-from antrules.published.ant_miner.numeric_terms import cut_by_entropy
+from antrules.published.ant_miner.numeric_terms import entropy_cut
 from antrules.published.common.decoding import Decoder
 from antrules.published.common.encoded import encode
 from antrules.published.common.functions import Part
@@ -71,7 +71,7 @@ class CAntMinerPBClassifier(PublishedClassifier, AntColony):
 
     def search(self, binned: Binned, job: Job) -> RuleList:
         encoded = encode(binned, self.missing == "impute", False, job.map)
-        parts = {"construct": lists.construct_list, "cut": cut_by_entropy}
+        parts = {"construct": lists.construct_list, "cut": entropy_cut(encoded.cases)}
         design = self._list_design(encoded, term_graph(encoded, True), parts)
         colony = self._search_lists(encoded, design, [QUALITY.choose(self.quality)], job)
         return Decoder(encoded).rule_list(*colony.best_list())

@@ -13,7 +13,16 @@ from antrules.compiled.packed import packed
 from antrules.published.ant_miner.iterations import run_part, run_steps
 from antrules.published.ant_miner.solutions import ENDED, ITERATIONS, SPENT, Solutions
 from antrules.published.ant_miner.trails import Trails
-from antrules.published.ant_miner.workspace import Ant, Memo, Model, Parts, Settings, Workspace
+from antrules.published.ant_miner.two_classes import CUT_SPEED, cut_two_classes
+from antrules.published.ant_miner.workspace import (
+    Ant,
+    Memo,
+    Model,
+    Parts,
+    Running,
+    Settings,
+    Workspace,
+)
 from antrules.published.common.calls import address_of
 from antrules.published.common.covering import cover
 from antrules.published.common.cuts import Cutter
@@ -21,6 +30,7 @@ from antrules.published.common.decoding import TermRule
 from antrules.published.common.encoded import Encoded
 from antrules.published.common.functions import Chosen, Part, Slot
 from antrules.published.common.heuristics import Graph
+from antrules.published.common.pairs import Pairs
 from antrules.published.common.tally import Tally
 from antrules.published.common.terms import make_term, term_parts
 from antrules.published.common.tracing import Tracer
@@ -71,7 +81,8 @@ class Colony:
             make_term(columns, 0, 0) if design.settings.get("is_tree") else design.graph.terms
         )
         self.tracer = Tracer(encoded, vertices[self._shown]) if trace else None
-        self.settings = settings._replace(**design.settings)
+        cut_speed = CUT_SPEED if design.parts.get("cut") is cut_two_classes else 1
+        self.settings = settings._replace(**design.settings, cut_speed=cut_speed)
         self.solutions = Solutions.of(n_ants, design.capacity, settings.n_iterations * trace)
         self.heuristic, self._spent = np.ones(len(design.graph.terms)), 0
         shared: tuple[Any, ...] = (
@@ -110,6 +121,8 @@ class Colony:
             packed(Memo.of(design.memo_slots * len(cases.levels) * len(self.encoded.everyone))),
             packed(tally),
             packed(Cutter.of(tally, n_classes)),
+            packed(Pairs.of(cases, "ceiling" in design.settings)),
+            packed(Running.of(cases)),
             extra and packed(extra),
         )
 

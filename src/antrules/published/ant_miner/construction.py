@@ -14,6 +14,7 @@ from antrules.published.common.coverage import count, narrow
 from antrules.published.common.cuts import TINY
 from antrules.published.common.digests import digest, scramble
 from antrules.published.common.measures import term_heuristic
+from antrules.published.common.pairs import COPIES, is_kept, remaining_pairs, weights_of
 from antrules.published.common.tally import list_once
 from antrules.published.common.terms import NO_TERM, term_parts
 
@@ -96,10 +97,22 @@ def _rate(work: Workspace, vertex: int) -> float:
         term = _numeric_term(work, as_int(0), ant.state[KEY], column)
     if term == NO_TERM:
         return 0.0
-    matched, counts = ant.suffixes[0], ant.counts[0]
-    ant.state[WORK] += len(matched) // 4 + 10 * len(counts)
-    narrow(work.cases, ant.prefixes[0], term, matched)
-    if count(work.cases, matched, matched, counts)[0] < settings.min_cases:
+    cases, pairs, remaining, counts = work.cases, work.pairs, ant.prefixes[0], ant.counts[0]
+    if is_kept(pairs, column):
+        key = ant.state[KEY]
+        start = remaining_pairs(cases, work.everyone, remaining, key, column, work.tally, pairs)
+        (_, first, last, _), pair = term_parts(term), 0
+        for place in range(as_index(start + first), as_index(start + last + 1)):
+            pair += pairs.kept[place]
+        counts[0], counts[1] = weights_of(cases, pair)
+        covered = counts[0] + counts[1]
+    else:
+        matched = ant.suffixes[0]
+        ant.state[WORK] += len(matched) // 4
+        narrow(cases, remaining, term, matched)
+        covered = count(cases, matched, matched, counts)[0]
+    ant.state[WORK] += 10 * len(counts)
+    if covered < settings.min_cases:
         return 0.0
     value = term_heuristic(work.parts.heuristic, counts, ant.totals, ant.state[LABEL])
     return value if settings.alpha == 1 else math.pow(value, settings.alpha)
@@ -121,7 +134,7 @@ def rate_vertices(work: Workspace, _: int) -> int:
 def _refuse_infeasible(work: Workspace, length: int, key: int) -> None:
     """Refuse all vertices that fail the coverage check now: further terms cannot help them."""
     cases, graph, tally, ant = work.cases, work.graph, work.tally, work.ant
-    table, weights, least = tally.table, ant.weights, work.settings.min_cases - TINY
+    support, weights, least = ant.support, ant.weights, work.settings.min_cases - TINY
     too_many = ant.coverage[length, COVERED] - TINY if work.settings.stop_early else math.inf
     n_rows = list_once(cases, ant.prefixes[length], key, tally)
     for column in range(len(ant.sums)):
@@ -130,12 +143,15 @@ def _refuse_infeasible(work: Workspace, length: int, key: int) -> None:
         start, stop = graph.starts[column], graph.starts[column + 1]
         first = term_parts(graph.terms[start])[1]
         levels, total = cases.levels[column], 0.0
-        ant.state[WORK] += 2 * n_rows + stop - start
-        for index in range(n_rows):
+        ant.state[WORK] += n_rows + 2 * (stop - start)
+        for index in range(as_index(n_rows)):
             row = as_index(tally.rows[index] >> tally.shift)
-            table[levels[row]] += cases.weights[row]
-        for vertex in range(as_index(start), as_index(stop)):
-            level = as_index(as_int(vertex) - start + first)
-            weights[vertex] *= (table[level] >= least) & (table[level] < too_many)
-            total, table[level] = total + weights[vertex], 0.0
-        ant.sums[column], table[0], table[1] = total, 0.0, 0.0
+            support[levels[row], index % as_index(COPIES)] += cases.weights[row]
+        for level in range(as_index(cases.n_levels[column])):
+            weight, vertex = 0.0, start + as_int(level) - first
+            for each in range(COPIES):
+                weight, support[level, each] = weight + support[level, each], 0.0
+            if start <= vertex < stop:
+                weights[vertex] *= (weight >= least) & (weight < too_many)
+                total += weights[vertex]
+        ant.sums[column] = total

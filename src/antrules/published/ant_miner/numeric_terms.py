@@ -1,14 +1,24 @@
 """Numeric terms, which are chosen on the cases that a partial rule covers."""
 
+from typing import Any
+
 import numpy as np
 
+from antrules.published.ant_miner.two_classes import cut_two_classes
 from antrules.published.ant_miner.workspace import LABEL, Workspace
 from antrules.published.common import cuts
 from antrules.published.common.calls import part
+from antrules.published.common.coverage import Cases
 from antrules.published.common.cuts import TINY, gather_blocks
 from antrules.published.common.intervals import least_per_side, purest_interval, side_of_cut
+from antrules.published.common.pairs import in_pairs
 from antrules.published.common.tally import tally_set
 from antrules.published.common.terms import NO_TERM
+
+
+def entropy_cut(cases: Cases) -> Any:
+    """The quickest part that finds cAnt-Miner's term on these cases."""
+    return cut_two_classes if in_pairs(cases) else cut_by_entropy
 
 
 @part
@@ -29,8 +39,8 @@ def cut_by_laplace(work: Workspace, covered: np.ndarray, key: int, column: int) 
     n_blocks = gather_blocks(work.tally, tally_set(cases, covered, key, column, work.tally), blocks)
     if n_blocks < 2:
         return NO_TERM
-    least = least_per_side(work.cutter, n_blocks, work.settings.min_cases) - TINY
     known, in_class, n_classes = blocks[n_blocks - 1, cuts.RUNNING], 0.0, len(work.ant.totals)
+    least = least_per_side(known, n_classes, work.settings.min_cases) - TINY
     for index in range(n_blocks):
         in_class += blocks[index, cuts.AMOUNT] * (blocks[index, cuts.LABEL] == label)
     best, best_hits, term, hits_below = 0.0, 0.0, NO_TERM, 0.0

@@ -68,11 +68,10 @@ def charge_cut(work: Workspace, covered: float, column: int, is_cached: bool) ->
     if work.settings.allows_threads or not is_cached:
         n_rows, ant = int(covered * work.settings.rows_per_case), work.ant
         n_cells = min(n_rows, work.cases.n_levels[column] * len(ant.totals))
-        per_cell = 4 + 4 * max(
-            1, work.tally.shift * (not work.settings.is_tree)
-        )  # for each recursion
+        recursions = max(1, work.tally.shift * (not work.settings.is_tree))
+        steps = (n_rows + (4 + 4 * recursions) * n_cells) // work.settings.cut_speed
         n_words = len(work.everyone) + (work.cases.n_levels[column] << work.tally.shift) // WORD
-        ant.state[WORK] += 100 + n_words + n_rows + per_cell * n_cells + 8 * len(ant.totals)
+        ant.state[WORK] += 100 + n_words + steps + 8 * len(ant.totals)
 
 
 @bare_subkernel

@@ -10,6 +10,7 @@ from antrules.published.ant_miner.trails import Trails
 from antrules.published.common.coverage import Cases
 from antrules.published.common.cuts import Cutter
 from antrules.published.common.heuristics import Graph
+from antrules.published.common.pairs import COPIES, Pairs
 from antrules.published.common.tally import Tally
 from antrules.published.common.terms import MAX_TERMS
 
@@ -61,6 +62,7 @@ class Settings(NamedTuple):
     end_vertex: int = -1  # if ants draw the end of their rule
     conflicts: int = 0
     is_tree: bool = False
+    cut_speed: int = 1  # of its `cut` part, as a multiple of the usual
 
 
 class Memo(NamedTuple):
@@ -98,6 +100,7 @@ class Ant(NamedTuple):
     sums: np.ndarray  # by column
     wheel: np.ndarray  # likewise, with the pheromone of one draw
     raised: np.ndarray  # the vertices that this pheromone changed, and their weights before
+    support: np.ndarray  # the weight of a column's levels, in COPIES parts; all zero between uses
 
     @classmethod
     def of(cls, cases: Cases, graph: Graph) -> "Ant":
@@ -125,6 +128,7 @@ class Ant(NamedTuple):
             scratch(n_columns),
             scratch(n_columns),
             np.empty((n_vertices, 2)),
+            np.zeros((cases.n_levels.max(initial=1), COPIES)),
         )
         ant.state[LABEL] = -1
         return ant
@@ -145,6 +149,22 @@ class Model(NamedTuple):
         return cls(np.empty((n_rules, n_classes)), *np.empty((2, n_rules), np.int64))
 
 
+class Running(NamedTuple):
+    """Scratch memory for cutting two classes: a place for each level that has cases."""
+
+    levels: np.ndarray
+    pairs: np.ndarray  # of the cases up to and including the level
+    first: np.ndarray  # their weight in one class
+    second: np.ndarray
+    up: np.ndarray  # n·H from the interval's start to this level
+    down: np.ndarray  # and from its end to the next level
+
+    @classmethod
+    def of(cls, cases: Cases) -> "Running":
+        size = cases.n_levels.max(initial=1) + 24
+        return cls(*np.zeros((2, size), np.int64), *np.zeros((4, size)))
+
+
 class Workspace(NamedTuple):
     # Shared by the threads:
     parts: Parts
@@ -163,4 +183,6 @@ class Workspace(NamedTuple):
     memo: Memo
     tally: Tally
     cutter: Cutter
+    pairs: Pairs
+    running: Running
     extra: Any  # what only one algorithm needs, or None

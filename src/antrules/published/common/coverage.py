@@ -51,27 +51,32 @@ def _narrow_by_rows(levels: np.ndarray, covered: np.ndarray, term: int, out: np.
 
 
 @inlined
+def count_rows(cases: Cases, one: np.ndarray, other: np.ndarray, label: int) -> int:
+    """How many of one class's rows are in both sets."""
+    rows = 0
+    for word in range(np.uint64(cases.starts[label]), np.uint64(cases.starts[label + 1])):
+        rows += popcount(one[word] & other[word])
+    return rows
+
+
+@inlined
 def weigh(cases: Cases, one: np.ndarray, other: np.ndarray, label: int) -> float:
     """The weight of one class's cases that are in both sets."""
-    start, stop = np.uint64(cases.starts[label]), np.uint64(cases.starts[label + 1])
     weight = cases.class_weights[label]
     if weight >= 0:
-        rows = 0
-        for word in range(start, stop):
-            rows += popcount(one[word] & other[word])
-        return rows * weight
-    return _weigh_by_rows(cases.weights, one, other, start, stop)
+        return count_rows(cases, one, other, label) * weight
+    return _weigh_by_rows(cases.weights, one, other, cases.starts[label], cases.starts[label + 1])
 
 
 @bare_subkernel
 def _weigh_by_rows(
-    weights: np.ndarray, one: np.ndarray, other: np.ndarray, start: np.uint64, stop: np.uint64
+    weights: np.ndarray, one: np.ndarray, other: np.ndarray, start: int, stop: int
 ) -> float:
     weight = 0.0
     for word in range(start, stop):
         left = one[word] & other[word]
         while left:
-            weight += weights[np.int64(word) * WORD + lowest_bit(left)]
+            weight += weights[word * WORD + lowest_bit(left)]
             left &= left - ONE
     return weight
 

@@ -17,6 +17,7 @@ MAX_LOGS = 2**17
 # and DOWN from its end; the number of classes in that stretch follows each.
 LABEL, AMOUNT, RUNNING, BOUNDARY, UP, DOWN = 0, 1, 2, 3, 4, 6
 LAST_LEVEL, WEIGHT, ENTROPY = range(3)
+Part = tuple[float, float, float]  # of an interval: its weight, its n·H, and its number of classes
 
 
 class Cutter(NamedTuple):
@@ -99,14 +100,13 @@ def best_cut(blocks: np.ndarray, start: int, stop: int, before: float, least: fl
 
 
 @inlined
-def _passes_mdl(blocks: np.ndarray, start: int, cut: int, before: float, total: float) -> bool:
+def passes_mdl(whole: Part, lower: Part, upper: Part) -> bool:
     """The minimum description length criterion."""
-    whole, lower, upper = blocks[start, DOWN], blocks[cut - 1, UP], blocks[cut, DOWN]
-    present, below = blocks[start, DOWN + 1], blocks[cut - 1, RUNNING] - before
-    saved = present * whole / total - blocks[cut - 1, UP + 1] * lower / below
-    saved -= blocks[cut, DOWN + 1] * upper / (total - below)
-    naming = math.log2(3.0 ** int(present) - 2) if present < 30 else present * math.log2(3.0)
-    return whole - lower - upper > math.log2(max(total - 1, 1.0)) + naming - saved
+    total, n_entropy, present = whole
+    saved = present * n_entropy / total - lower[2] * lower[1] / lower[0]
+    saved -= upper[2] * upper[1] / upper[0]
+    naming = math.log2(3.0**present - 2) if present < 30 else present * math.log2(3.0)
+    return n_entropy - lower[1] - upper[1] > math.log2(max(total - 1, 1.0)) + naming - saved
 
 
 @bare_subkernel
@@ -127,7 +127,11 @@ def split(cutter: Cutter, n_blocks: int, least: float, force_first: bool) -> int
         if mixed and total >= 2 * least - TINY:
             sweep(cutter, start, stop, UP + DOWN - swept)
             cut = best_cut(blocks, start, stop, before, least)
-        if cut and (force_first or _passes_mdl(blocks, start, cut, before, total)):
+        if cut and not force_first:
+            lower = blocks[cut - 1, RUNNING] - before, blocks[cut - 1, UP], blocks[cut - 1, UP + 1]
+            upper = total - lower[0], blocks[cut, DOWN], blocks[cut, DOWN + 1]
+            cut *= passes_mdl((total, blocks[start, DOWN], blocks[start, DOWN + 1]), lower, upper)
+        if cut:
             cutter.pending[depth] = cut
             depth, swept, force_first = depth + 1, UP, False
             continue

@@ -14,24 +14,30 @@ MAX_REQUIRED = 25.0  # cases on each side of a cut
 
 
 @inlined
-def least_per_side(cutter: Cutter, n_blocks: int, min_cases: float) -> float:
+def least_per_side(known: float, n_classes: int, min_cases: float) -> float:
     """C4.5's limit: a tenth of the known cases for each class, at most 25, at least `min_cases`."""
-    known = cutter.blocks[n_blocks - 1, cuts.RUNNING]
-    return max(min(0.1 * known / len(cutter.classes), MAX_REQUIRED), min_cases)
+    return max(min(0.1 * known / n_classes, MAX_REQUIRED), min_cases)
 
 
 @inlined
 def purest_interval(
     cases: Cases, tally: Tally, cutter: Cutter, n_cells: int, column: int, min_cases: float
 ) -> int:
-    """Of a tallied column's MDL intervals, that of least entropy, and of those the largest."""
+    """The purest of a tallied column's MDL intervals."""
     n_blocks = gather_blocks(tally, n_cells, cutter.blocks)
     if n_blocks < 2:
         return NO_TERM
-    least = least_per_side(cutter, n_blocks, min_cases)
-    n_intervals, found, best = split(cutter, n_blocks, least, as_bool(True)), cutter.intervals, 0
+    known = cutter.blocks[n_blocks - 1, cuts.RUNNING]
+    least = least_per_side(known, len(cutter.classes), min_cases)
+    return purest_of(cases, cutter, split(cutter, n_blocks, least, as_bool(True)), column)
+
+
+@inlined
+def purest_of(cases: Cases, cutter: Cutter, n_intervals: int, column: int) -> int:
+    """Of the cutter's intervals, that of least entropy, and of those the largest."""
     if n_intervals < 2:
         return NO_TERM
+    found, best = cutter.intervals, 0
     found[n_intervals - 1, cuts.LAST_LEVEL] = cases.n_levels[column] - 1
     for index in range(1, n_intervals):
         lead = found[best, cuts.ENTROPY] - found[index, cuts.ENTROPY]

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antrules.compiled.bare import bare_subkernel, inlined
+from antrules.compiled.bare import as_index, bare_subkernel, inlined
 from antrules.compiled.bits import NO_BITS, ONE, WORD, lowest_bit, popcount
 from antrules.published.common.coverage import Cases, weigh
+
+STEP = 4
+_TOP_BIT = ONE << np.uint64(63)
 
 
 class Tally(NamedTuple):
@@ -27,7 +30,7 @@ class Tally(NamedTuple):
         in_use = min(size, n_rows) + 2
         return cls(
             shift,
-            np.empty(n_rows, np.int64),
+            np.empty(n_rows + STEP, np.int64),
             np.zeros(2, np.int64),
             np.zeros(size),
             np.zeros(size // WORD + 1, np.uint64),
@@ -38,14 +41,25 @@ class Tally(NamedTuple):
 
 @bare_subkernel
 def list_rows(starts: np.ndarray, covered: np.ndarray, shift: int, rows: np.ndarray) -> int:
+    """`rows` needs room for the cases and `STEP` more.
+
+    Branches would often be mispredicted. So the empty words are skipped by way of a word of
+    flags, and rows are written `STEP` at a time, whether or not there are that many.
+    """
     n_rows = 0
     for label in range(len(starts) - 1):
-        for word in range(starts[label], starts[label + 1]):
-            left = covered[word]
-            while left:
-                rows[n_rows] = (word * WORD + lowest_bit(left)) << shift | label
-                n_rows += 1
-                left &= left - ONE
+        for start in range(starts[label], starts[label + 1], WORD):
+            flags = NO_BITS
+            for bit in range(as_index(min(WORD, starts[label + 1] - start))):
+                flags |= as_index(covered[as_index(start) + bit] != 0) << bit
+            while flags:
+                word, flags = start + lowest_bit(flags), flags & flags - ONE
+                left, place = covered[as_index(word)], as_index(n_rows)
+                n_rows, first = n_rows + popcount(left), word * WORD << shift | label
+                while left:
+                    for _ in range(STEP):
+                        rows[place] = first + (lowest_bit(left | _TOP_BIT) << shift)
+                        left, place = left & left - ONE, place + ONE
     return n_rows
 
 

@@ -46,8 +46,9 @@ def find_split(work: Workspace, depth: int, column: int) -> int:
         return NO_CUT
     sweep(cutter, start, n_blocks, as_int(cuts.UP))
     sweep(cutter, start, n_blocks, as_int(cuts.DOWN))
-    least = least_per_side(cutter, n_blocks, work.settings.min_cases)
-    above, known = best_cut(blocks, start, n_blocks, 0.0, least), blocks[n_blocks - 1, cuts.RUNNING]
+    known = blocks[n_blocks - 1, cuts.RUNNING]
+    least = least_per_side(known, len(cutter.classes), work.settings.min_cases)
+    above = best_cut(blocks, start, n_blocks, 0.0, least)
     if not above:
         return NO_CUT
     if depth == 0:
