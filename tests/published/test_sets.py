@@ -31,6 +31,22 @@ def predictions(encoded, rules, conflicts):
     return votes.argmax(axis=1)
 
 
+def without_outvoted(encoded, rules):
+    """The predictions by confidence, once the rules that another class outvotes are dropped."""
+
+    def laplace(rule):
+        counts = naive.counts_of(encoded, naive.matches(encoded, rule[0]))
+        return (counts[rule[1]] + 1) / (counts.sum() + len(counts))
+
+    labels = np.full(len(encoded.rows), -1)
+    for terms, label in sorted(rules, key=laplace, reverse=True):
+        reached = naive.matches(encoded, terms) & (labels < 0)
+        counts = naive.counts_of(encoded, reached)
+        labels[reached] = label if counts[label] > np.delete(counts, label).max() else -1
+    left, default = naive.counts_of(encoded, labels < 0), encoded.totals.argmax()
+    return np.where(labels < 0, default if left[default] == left.max() else left.argmax(), labels)
+
+
 @quick
 @given(seeds, st.sampled_from(["confidence", "frequency", "weighted"]))
 def test_conflicts_are_settled_as_by_the_twin_in_the_search_and_in_the_model(seed, conflicts):
@@ -39,10 +55,9 @@ def test_conflicts_are_settled_as_by_the_twin_in_the_search_and_in_the_model(see
     colony = colony_of(model, X, y, weights)
     expected = predictions(colony.encoded, list(colony.solutions.rules()), conflicts)
     assert colony.solutions.qualities[-1] == pytest.approx(np.average(expected == y, None, weights))
-    if conflicts == "confidence":  # outvoted rules are dropped at the end
-        assert np.mean(model.predict(X) == expected) > 0.9
+    if conflicts == "confidence":
+        expected = without_outvoted(colony.encoded, colony.solutions.rules())
         assert np.array_equal(model.predict(X), model.predict_proba(X).argmax(axis=1))
-        expected = model.predict(X)
     assert np.array_equal(model.predict(X), expected)
     assert isinstance(model.rules_, antrules.RuleList) == (conflicts == "confidence")
     assert np.array_equal(type(model.rules_).parse(str(model.rules_)).predict(X), expected)
