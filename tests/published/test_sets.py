@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import antrules
@@ -43,11 +43,12 @@ def without_outvoted(encoded, rules):
         reached = naive.matches(encoded, terms) & (labels < 0)
         counts = naive.counts_of(encoded, reached)
         labels[reached] = label if counts[label] > np.delete(counts, label).max() else -1
-    left, default = naive.counts_of(encoded, labels < 0), encoded.totals.argmax()
-    return np.where(labels < 0, default if left[default] == left.max() else left.argmax(), labels)
+    left = naive.counts_of(encoded, labels < 0)
+    return np.where(labels < 0, (encoded.totals * (left == left.max())).argmax(), labels)
 
 
 @quick
+@example(95, "confidence")  # two classes tie in the default rule
 @given(seeds, st.sampled_from(["confidence", "frequency", "weighted"]))
 def test_conflicts_are_settled_as_by_the_twin_in_the_search_and_in_the_model(seed, conflicts):
     X, y, weights = random_table(seed)

@@ -63,7 +63,8 @@ def without_outvoted(
             kept.append((terms, label))
             remaining = remaining & ~covered
     left = encoded.match((), remaining)[1]
-    return kept, default if left[default] == left.max() else int(left.argmax())
+    # Of classes that tie, the probabilities favour the one that is commoner overall.
+    return kept, max(range(len(left)), key=lambda c: (left[c], encoded.totals[c], c == default))
 
 
 def without_tail(rules: list[TermRule], default: int) -> tuple[list[TermRule], int]:
