@@ -40,7 +40,7 @@ from antrules.published.common.measures import HEURISTIC, QUALITY
 from antrules.published.common.strategies import CHOOSE, UPDATE
 
 # The work that `max_work=1` allows a fit on up to BUDGET_ROWS rows. A unit is about a nanosecond.
-BUDGET, BUDGET_ROWS = 2e9, 100_000
+BUDGET, BUDGET_ROWS = 3e9, 100_000
 FRACTION = [Interval(Real, 0, 1, closed="neither")]
 
 
