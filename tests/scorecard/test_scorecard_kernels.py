@@ -10,6 +10,8 @@ import pytest
 from antrules.binning.binned import bin_table
 from antrules.binning.training import Training
 from antrules.compiled.job import Job
+from antrules.refinement.losses import LogLoss, PinballLoss, PoissonDeviance, SquaredError
+from antrules.refinement.rounding import whole_units
 from antrules.scorecard import histograms, teacher
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.factors import (
@@ -23,8 +25,6 @@ from antrules.scorecard.factors import (
     unpack,
 )
 from antrules.scorecard.gram import JITTER, gram_of
-from antrules.scorecard.losses import LogLoss, PinballLoss, PoissonDeviance, SquaredError
-from antrules.scorecard.points import whole_units
 from antrules.scorecard.proposals import Proposer
 from antrules.scorecard.sample import Sample
 from antrules.scorecard.subsets import Pool, choose

@@ -317,3 +317,14 @@ def test_costs_move_the_labels_and_not_the_probabilities(n_classes):
     assert (costly.predict_proba(X) == risks).all()
     stakes = risks * np.where(np.arange(n_classes), 1, 4)
     assert stakes[np.arange(len(X)), costly.predict(X)] == pytest.approx(stakes.max(axis=1))
+
+
+def test_a_crisp_step_is_placed_by_the_rows_and_not_by_the_teacher():
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        X = random.random((1500, 3))
+        y = (X[:, 0] > 0.6137) ^ (random.random(1500) < 0.05)
+        terms = ScorecardClassifier().fit(X, y).rules_.rules
+        term = max(terms, key=lambda own: abs(own.points))
+        assert len(terms) <= 2
+        assert term.conditions[0].values[0] == pytest.approx(0.6137, abs=0.005)

@@ -24,6 +24,7 @@ class Problem:
     sample: Training  # its weights are frequencies of independent rows
     rates: np.ndarray  # by class: a row stands for its weight divided by this
     is_whole: bool  # whether the sample gives the table's exact counts
+    is_sampled: bool  # whether the table holds more evidence than the sample
     total: Total
     values_of: ValuesOf | None  # the table's categories, if the sample may lack some
     constraints: Constraints
@@ -71,7 +72,9 @@ class Problem:
         """As if the table had only these rows of the sample."""
         sample = self.sample.take(rows)
         table = sample.weighted(self.table_weights()[rows])
-        return replace(self, sample=sample, is_whole=True, total=total_over(table))
+        return replace(
+            self, sample=sample, is_whole=True, is_sampled=False, total=total_over(table)
+        )
 
 
 def total_over(rows: Training) -> Total:

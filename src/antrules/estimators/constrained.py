@@ -109,6 +109,8 @@ class ConstrainedEstimator(RuleEstimator):
             sample=sample,
             rates=rates * factors,
             is_whole=is_whole,
+            # More copies of the sample's rows would add nothing.
+            is_sampled=bool(rates.min() < 1) and 2 * sample.table.n_rows > drawn.table.n_rows,
             total=total,
             values_of=None if is_whole else values_of,
             constraints=constraints,

@@ -13,6 +13,7 @@ from antrules.estimators.parameters import Interval, StrOptions
 from antrules.frames.columns import Column, Target
 from antrules.model.scorecard import Scorecard
 from antrules.model.text.parsing import parse_scale
+from antrules.refinement.refining import refined
 from antrules.scorecard.factors import LONGEST_TERM
 from antrules.scorecard.fitting import ScorecardFit
 from antrules.scorecard.pinned import pinned_card
@@ -54,7 +55,8 @@ class _ScorecardEstimator(ConstrainedEstimator):
             pheromone=bool(self.pheromone),
             seed=problem.seed,
         )
-        return ScorecardFit(problem, self._task(problem), settings).card()
+        card = ScorecardFit(problem, self._task(problem), settings).card()
+        return refined(card, problem, self._setting("objective"), self._setting("quantile"))
 
 
 class ScorecardClassifier(_ScorecardEstimator, ConstrainedClassifier):

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from antrules.compiled.bare import as_int, bare_kernel
-from antrules.scorecard import tuning
 
 _CERTAIN = 20.0  # nats
 _ROUNDNESS = 1.0  # the nats that a rounder threshold may lose
@@ -76,28 +75,20 @@ def _round_end(highs: np.ndarray, first: int, last: int, fallback: int) -> int:
 
 
 def best_end(
-    highs: np.ndarray,
-    fine: np.ndarray,
-    ends: np.ndarray,
-    lift: np.ndarray,
-    gradient: np.ndarray,
-    curvature: np.ndarray,
+    highs: np.ndarray, fine: np.ndarray, ends: np.ndarray, gains: np.ndarray, least_gain: float
 ) -> int:
-    """Where the second of three `ends` belongs. It moves only for a clear gain.
+    """Where the second of three `ends` belongs. It moves only to gain `least_gain` nats.
 
-    The rows are those between the outer ends. Each row's total is `lift` higher above the cut.
+    The rows are those between the outer ends, and `gains` is what each gains by changing sides.
     """
     low, end, high = ends.tolist()
-    crossing = np.where(fine > end, -lift, lift)
-    gains = np.bincount(
-        fine - low - 1, crossing * (gradient - crossing * curvature / 2), high - low
-    )
+    gains = np.bincount(fine - low - 1, gains, high - low)
     below, above = gains[1 : end - low], gains[end - low : -1]
     moves = np.concatenate([np.cumsum(below[::-1])[::-1], [0], np.cumsum(above)])
-    if moves.max() <= tuning.SHARP_GAIN:
+    if moves.max() <= least_gain:
         return end
     as_good = low + 1 + np.flatnonzero(moves >= moves.max() - _ROUNDNESS)
     best = low + 1 + int(moves.argmax())
     rounded = _round_end(highs, int(as_good[0]) - 1, int(as_good[-1]), best)
     best = rounded if rounded in as_good else best
-    return best if moves[best - low - 1] > tuning.SHARP_GAIN else end
+    return best if moves[best - low - 1] > least_gain else end

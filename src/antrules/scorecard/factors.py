@@ -31,7 +31,9 @@ class Cells(NamedTuple):
     numbers: np.ndarray  # float32, columns x rows, standardised; no columns if there are no ramps
     knots: np.ndarray  # float32, columns x bins: the number at which each bin ends
 
-    def take(self, rows: np.ndarray) -> "Cells":
+    def take(self, rows: np.ndarray | slice) -> "Cells":
+        if isinstance(rows, slice):
+            return Cells(self.bins[:, rows].copy(), self.numbers[:, rows].copy(), self.knots)
         return Cells(self.bins.take(rows, axis=1), self.numbers.take(rows, axis=1), self.knots)
 
 

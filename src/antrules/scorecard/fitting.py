@@ -13,10 +13,9 @@ from antrules.model.scorecard import Scorecard
 from antrules.scorecard import tuning
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.decoding import decode
-from antrules.scorecard.factors import evaluate
 from antrules.scorecard.learning import Learner
 from antrules.scorecard.pinned import features_of, pinned_sign
-from antrules.scorecard.points import fit_points, total_of
+from antrules.scorecard.points import Features, fit_points
 from antrules.scorecard.search import Settings
 from antrules.scorecard.tasks import Task
 
@@ -104,8 +103,7 @@ class ScorecardFit:
         """Fit one total with the others held still. Returns its terms if they are rounded."""
         self.problem.job.check()
         given, search = self.given[output], self.learner.searches[output]
-        features = evaluate([*[()] * len(given.terms), *search.chosen], self.columns.cells)
-        features[: len(given.terms)] = given.features
+        features = Features(given.features, search.chosen, self.columns.cells)
         signs = np.array([*given.signs, *search.signs(search.chosen)])
         loss = self.learner.loss(output, tuning.FINAL_REAL_SHARE)
         n_steps = _NEWTON_STEPS if len(self.given) == 1 else _STEPS_IN_TURN
@@ -116,7 +114,7 @@ class ScorecardFit:
             terms, search.points = self.task.rounded(
                 [*given.terms, *self._found(output)], estimate, signs
             )
-        self.learner.totals.set(output, total_of(features, search.points))
+        self.learner.totals.set(output, features.total(search.points))
         return terms
 
     def _assembled(self, terms: list[Term], starts: list[float]) -> Scorecard:

@@ -241,6 +241,8 @@ def _best_ramp(
     best_low, best_high, best_gain = request[LOW], request[HIGH], 0.0
     # The first pass covers a grid, or the given ramp's surroundings. Later ones halve the stride.
     stride, reach = (last + _GRID - 1) // _GRID, 1 if best_low < best_high else _GRID
+    at_an_end = 3 if last > 15 else 1
+    narrowest = max(at_an_end, last // 16)  # in bins
     while True:
         around_low, around_high = best_low, best_high
         for low in range(around_low - reach * stride, around_low + reach * stride + 1, stride):
@@ -257,7 +259,8 @@ def _best_ramp(
                 high = high if high < last else last
                 start = np.float64(knots[column, low])
                 # A steeper ramp would only stand in for a step whose threshold is not yet exact.
-                if knots[column, high] <= start or (last > 15 and high - low < 3):
+                fewest = narrowest if low and high < last else at_an_end
+                if knots[column, high] <= start or high - low < fewest:
                     continue
                 scale = 1 / (knots[column, high] - start)
                 missing = -start * scale  # a missing number counts as 0, the median

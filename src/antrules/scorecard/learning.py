@@ -1,15 +1,17 @@
 """From binned rows to the terms of every total: the teacher, then the rounds of the search."""
 
+import copy
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from antrules.compiled.job import Job
+from antrules.refinement.losses import LogLoss, Loss
 from antrules.scorecard import tuning
 from antrules.scorecard.columns import Columns
-from antrules.scorecard.factors import COLUMN_SHIFT, total_of
-from antrules.scorecard.losses import Loss
+from antrules.scorecard.factors import COLUMN_SHIFT
+from antrules.scorecard.points import Features
 from antrules.scorecard.sample import Sample
 from antrules.scorecard.search import Room, Settings, TermSearch
 from antrules.scorecard.sharpening import sharpen
@@ -58,7 +60,7 @@ class Learner:
         ]
         for search, start, own in zip(self.searches, totals.starts, fixed, strict=True):
             search.points = np.append(start, np.zeros(len(own) - 1))
-        self.flat_losses = [totals.loss(at).value(own) for at, own in enumerate(totals.values)]
+        self.flat_loss = totals.loss(0).value(totals.values[0])  # without terms
         self.targets = [Targets(np.zeros(len(columns))) for _ in trends]
         # Evenly spread draws on sorted rows give samples that are stratified by the target.
         first = np.random.default_rng(settings.seed).random()
@@ -145,32 +147,49 @@ class Learner:
             ridge,
         )
 
-        rivals = math.log(self.columns.n_bins.sum() * math.sqrt(len(self.totals)))
-        luck = loss.luck(rivals, search.size) + tuning.DOUBT * rivals * (1 - targets.relevance)
-        least_worth = loss.least_worth(self.flat_losses[output], values, curvature)
-        penalties = tuning.LEAST_PENALTY + noise * luck + least_worth
-        penalties /= self.settings.detail
+        penalties = self._penalties(output, loss, curvature, noise)
+        before = copy.copy(search)
         gain = search.step(sample, penalties, room, propose)
 
-        fitted = search.points[: len(fixed)].astype(np.float32) @ fixed
-        fitted += total_of(search.chosen, search.points[len(fixed) :], self.columns.cells)
-        self.totals.set(
-            output, values + (fitted - values).clip(-loss.longest_step, loss.longest_step)
-        )
+        fitted = Features(fixed, search.chosen, self.columns.cells).total(search.points)
+        fitted = values + (fitted - values).clip(-loss.longest_step, loss.longest_step)
+        # Far from the present totals the parabola misleads, and no later round would mend that.
+        if not propose and search.chosen != before.chosen and before.fits(room):
+            allowed = (before.size - search.size) * penalties.max() + tuning.CLEAR_GAIN
+            if loss.longest_step < np.inf and loss.nats_lost(values, fitted) > allowed:
+                self.searches[output] = before
+                return 0
+        self.totals.set(output, fitted)
         if targets.teachers_residuals is None:
             targets.relevance[[f >> COLUMN_SHIFT for term in search.chosen for f in term]] = 1
         return gain / penalties.min()
+
+    def _penalties(
+        self, output: int, loss: Loss, curvature: np.ndarray, noise: float
+    ) -> np.ndarray:
+        """For a condition on each column: what luck could gain, and too little to matter."""
+        rivals = math.log(self.columns.n_bins.sum() * math.sqrt(len(self.totals)))
+        if isinstance(loss, LogLoss):
+            luck, part = tuning.LUCK_FOR_CLASSES * rivals, tuning.PART_FOR_CLASSES * curvature.sum()
+        else:
+            # The more conditions have proved real, the likelier it is that the next one is.
+            proved = math.log1p(self.searches[output].size / tuning.CONVINCING)
+            luck = tuning.LUCK_FOR_AMOUNTS * max(rivals - proved, 1)
+            part = tuning.PART_FOR_AMOUNTS * self.flat_loss / loss.dispersion(self.totals.values[0])
+        luck = luck + tuning.DOUBT * rivals * (1 - self.targets[output].relevance)
+        return (tuning.LEAST_PENALTY + noise * luck + part) / self.settings.detail
 
     def _prefer_plain(self, output: int, n_sampled: float, room: Room) -> None:
         """A smooth teacher blurs sharp steps. Take fewer terms if they fit the rows better."""
         taught, targets = self.searches[output], self.targets[output]
         values = self.totals.values[output].copy()
-        plain = self.searches[output] = taught.fork()
+        self.searches[output] = taught.fork()
         self.targets[output] = Targets(np.zeros(len(self.columns)), targets.teachers_residuals)
+        self._sharpen(output, tuning.CLEAR_GAIN)
         for propose, is_last in ((False, False), (True, False), (False, True)):
             self._round(output, self.n_sampled if propose else n_sampled, room, propose)
             gain = -self.totals.loss(output).nats_lost(values, self.totals.values[output])
-            saved = taught.size - plain.size
+            saved = taught.size - self.searches[output].size
             needed = tuning.PLAIN_GAIN * taught.size if is_last else 1 - tuning.PLAIN_TRIAL * saved
             if saved < 0 or gain < needed:
                 self.searches[output], self.targets[output] = taught, targets
@@ -178,11 +197,11 @@ class Learner:
                 return
             self._sharpen(output)
 
-    def _sharpen(self, output: int) -> None:
-        search, nats = self.searches[output], self.loss(output).in_nats(self.totals.values[output])
+    def _sharpen(self, output: int, least_gain: float = tuning.SHARP_GAIN) -> None:
+        search, loss, values = self.searches[output], self.loss(output), self.totals.values[output]
         points = search.points[len(self.fixed[output]) :]
-        change = sharpen(self.columns, search.chosen, points, *nats)
-        self.totals.set(output, self.totals.values[output] + change)
+        values = sharpen(self.columns, search.chosen, points, loss, values, least_gain)
+        self.totals.set(output, values)
 
 
 def _explained(totals: np.ndarray, curvature: np.ndarray) -> float:

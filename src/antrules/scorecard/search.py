@@ -68,6 +68,9 @@ class TermSearch:
     def size(self) -> int:
         return sum(map(len, self.chosen))
 
+    def fits(self, room: Room) -> bool:
+        return len(self.chosen) <= room[0] and self.size <= room[1]
+
     def fork(self) -> "TermSearch":
         """A search that goes its own way from the chosen terms."""
         other = copy.copy(self)

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from antrules.refinement.losses import Loss
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.cuts import best_end
 from antrules.scorecard.factors import WITHIN, Product, evaluate, side_of, unpack
@@ -13,10 +14,11 @@ def sharpen(
     columns: Columns,
     terms: list[Product],
     points: np.ndarray,
-    gradient: np.ndarray,
-    curvature: np.ndarray,
+    loss: Loss,
+    totals: np.ndarray,
+    least_gain: float,
 ) -> np.ndarray:
-    """Move the ends of bins, so that the terms themselves stay. Returns the totals' change."""
+    """Move the ends of bins, so that the terms themselves stay. Returns the new totals."""
     users: dict[tuple[int, int], list[tuple[Product, float]]] = defaultdict(list)
     for term, own in zip(terms, points.tolist(), strict=True):
         for factor in term:
@@ -24,7 +26,7 @@ def sharpen(
             if kind == WITHIN and column in columns.ends and (side := side_of(factor)):
                 rest = tuple(other for other in term if other != factor)
                 users[column, low - 1 if side > 0 else high].append((rest, side * own))
-    change = np.zeros(len(gradient))
+    totals, nats = totals.copy(), 1 / loss.dispersion(totals) if users else 0
     for (column, bin), used in users.items():
         ends, bins = columns.ends[column], columns.cells.bins[column]
         if ends[bin + 1] - ends[bin - 1] <= 2:
@@ -36,18 +38,13 @@ def sharpen(
         else:
             lift = np.full(len(rows), sum(lifts))
         fine = columns.fine.bins[column, columns.order[rows]]
-        end = best_end(
-            columns.highs[column],
-            fine,
-            ends[bin - 1 : bin + 2],
-            lift,
-            gradient[rows],
-            curvature[rows],
-        )
+        crossed = totals[rows] + np.where(fine > ends[bin], -lift, lift)
+        near = loss.take(rows)
+        before, after = near.by_row(np.array([totals[rows], crossed]))
+        gains = (before - after) * near.weights * nats
+        end = best_end(columns.highs[column], fine, ends[bin - 1 : bin + 2], gains, least_gain)
         if end != ends[bin]:
-            moved = (bin + (fine > end)).astype(np.uint8)
-            lift *= moved - bins[rows].astype(np.int16)
-            change[rows] += lift
-            gradient[rows] -= curvature[rows] * lift
-            ends[bin], bins[rows] = end, moved
-    return change
+            has_crossed = (fine > end) != (fine > ends[bin])
+            totals[rows[has_crossed]] = crossed[has_crossed]
+            ends[bin], bins[rows] = end, bin + (fine > end)
+    return totals

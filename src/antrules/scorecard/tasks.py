@@ -16,10 +16,11 @@ from antrules.errors import AntrulesError
 from antrules.frames.columns import Column, Label
 from antrules.model.additive import Scale, Term
 from antrules.model.scorecard import Scorecard
+from antrules.refinement.losses import LogLoss, Loss, PinballLoss, PoissonDeviance, SquaredError
+from antrules.refinement.rounding import allowed_errors, whole_units
 from antrules.scorecard import tuning
 from antrules.scorecard.decoding import tidy
-from antrules.scorecard.losses import LogLoss, Loss, PinballLoss, PoissonDeviance, SquaredError
-from antrules.scorecard.points import Estimate, whole_units
+from antrules.scorecard.points import Estimate
 from antrules.scorecard.totals import ClassTotals, OneTotal, Totals
 
 
@@ -160,7 +161,7 @@ class Amounts(Task):
         self, terms: list[Term], estimate: Estimate, signs: np.ndarray
     ) -> tuple[list[Term], np.ndarray]:
         sizes = self.spread / np.array([term.most_units for term in terms])
-        units = _power_of_ten(_allowed_errors(estimate) * sizes)
+        units = _power_of_ten(allowed_errors(estimate.precision) * sizes)
         shift = np.append(self.mean / self.spread, np.zeros(len(terms) - 1))
         points = units * whole_units(
             estimate.points + shift, estimate.precision, units / sizes, signs
@@ -211,7 +212,9 @@ class Factors(Amounts):
         spans = np.array([term.most_units for term in terms])
         shift = np.append(math.log(self.mean), np.zeros(len(terms) - 1))
         factors = np.exp((estimate.points + shift) / spans)
-        units = _power_of_ten(factors * np.minimum(_allowed_errors(estimate) / spans / 2, 0.2))
+        units = _power_of_ten(
+            factors * np.minimum(allowed_errors(estimate.precision) / spans / 2, 0.2)
+        )
         factors = np.round(factors / units) * units
         if self.is_constant:
             factors[0] = self.mean
@@ -220,13 +223,6 @@ class Factors(Amounts):
 
 def _with_points(terms: list[Term], points: np.ndarray) -> list[Term]:
     return [replace(term, points=tidy(own)) for term, own in zip(terms, points, strict=True)]
-
-
-def _allowed_errors(estimate: Estimate) -> np.ndarray:
-    """The steps to which coefficients can be rounded for a small part of their standard errors."""
-    return np.maximum(
-        tuning.COARSEST_DIGIT / np.sqrt(estimate.precision.diagonal()), tuning.FINEST_DIGIT
-    )
 
 
 def _power_of_ten(numbers: Any) -> Any:

@@ -13,9 +13,9 @@ import numpy as np
 
 from antrules.compiled.bare import bare_kernel
 from antrules.compiled.job import Job
+from antrules.refinement.losses import Loss
 from antrules.scorecard import tuning
 from antrules.scorecard.columns import Columns
-from antrules.scorecard.losses import Loss
 from antrules.scorecard.tuning import LEAST_EVIDENCE, LENIENCE, MIXTURE_COUNT
 
 _FREE = 1e-4  # the precision of an ordered column's level, which the start makes needless

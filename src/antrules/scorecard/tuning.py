@@ -51,6 +51,7 @@ RELATIVES_EVERY = 3  # rounds; the chosen terms' parts and opposites then join t
 RESERVE = 20  # terms that stay in the pool without being chosen
 EARLY_ROUNDS = 2  # after which thresholds are sharpened, as they are before the last
 SHARP_GAIN = 2.0  # for which a threshold leaves the grid of round numbers
+CLEAR_GAIN = 8.0  # for which it leaves the place that a teacher gave it, or a last round is undone
 
 # The ants.
 MOST_REMOVED = 4  # terms that an ant replaces before local search
@@ -60,7 +61,4 @@ FIRST_TRAIL = 0.3
 
 # The points.
 FINAL_RIDGE = 2.5  # for a coefficient near 0; it falls as 1 / (1 + coefficient**2)
-COARSEST_DIGIT = 3.0  # of an amount, in its standard errors with all else held still
-FINEST_DIGIT = 0.002
-LOPSIDEDNESS = 0.7  # of the pinball loss's curvature: 0 always converges, and 1 does so fastest
 CORNER = 0.3  # the width of the pinball loss's corner, as a part of the mean error in its tail

@@ -1,14 +1,12 @@
-"""What a total is fitted to. The search sees only a loss's gradient and curvature."""
+"""What a total is fitted to. A search sees only a loss's gradient and curvature."""
 
-import math
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
 
-from antrules.scorecard import tuning
-
 MOST_LOG = 25.0  # of odds or of a factor
+_LOPSIDEDNESS = 0.7  # of the pinball loss's curvature: 0 always converges, and 1 does so fastest
 
 
 @dataclass(frozen=True)
@@ -37,27 +35,29 @@ class Loss:
         """How much of the loss is one nat of evidence."""
         return max(self.weights @ np.square(residuals) / (self.weights @ curvature), 1e-9)
 
-    def least_worth(self, flat_loss: float, totals: np.ndarray, curvature: np.ndarray) -> float:
-        """The nats below which a gain is not worth a condition, however certain it is."""
-        dispersion = self._dispersion(*self._derivatives(totals + self.offset))
-        return tuning.PART_FOR_AMOUNTS * flat_loss / dispersion
+    def by_row(self, totals: np.ndarray) -> np.ndarray:
+        values = self._values(totals + self.offset)
+        return values if self.noise is None else values + self.noise * totals
 
-    def luck(self, rivals: float, size: int) -> float:
-        """What chance may gain with the best of `exp(rivals)` conditions, after `size` others."""
-        # The more conditions have proved real, the likelier it is that the next one is.
-        return tuning.LUCK_FOR_AMOUNTS * max(rivals - math.log1p(size / tuning.CONVINCING), 1)
+    def derivatives(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self._derivatives(totals + self.offset)
+
+    def dispersion(self, totals: np.ndarray) -> float:
+        return self._dispersion(*self.derivatives(totals))
+
+    def take(self, rows: np.ndarray) -> Self:
+        parts = {name: own[rows] for name, own in vars(self).items() if np.ndim(own)}
+        return replace(self, **parts)
 
     def without_noise(self, noise: np.ndarray) -> Self:
         return replace(self, noise=noise)
 
     def value(self, totals: np.ndarray) -> float:
-        values = self._values(totals + self.offset)
-        return self.weights @ (values if self.noise is None else values + self.noise * totals)
+        return self.weights @ self.by_row(totals)
 
     def nats_lost(self, totals: np.ndarray, other: np.ndarray) -> float:
         """By taking the `other` totals instead."""
-        dispersion = self._dispersion(*self._derivatives(totals + self.offset))
-        return (self.value(other) - self.value(totals)) / dispersion
+        return (self.value(other) - self.value(totals)) / self.dispersion(totals)
 
     def safe_share(self, totals: np.ndarray, change: np.ndarray) -> float:
         """How much of a Newton step to take. Where events are rare, a whole one may overshoot."""
@@ -70,11 +70,11 @@ class Loss:
         return share
 
     def residuals(self, totals: np.ndarray) -> np.ndarray:
-        return self._derivatives(totals + self.offset)[0]
+        return self.derivatives(totals)[0]
 
     def in_nats(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Minus the gradient, and the curvature, of the weighted rows."""
-        residuals, curvature = self._derivatives(totals + self.offset)
+        residuals, curvature = self.derivatives(totals)
         weights = self.weights / self._dispersion(residuals, curvature)
         if self.noise is not None:
             residuals -= self.noise
@@ -94,19 +94,13 @@ class LogLoss(Loss):
     def _dispersion(self, residuals: np.ndarray, curvature: np.ndarray) -> float:
         return 1.0
 
-    def least_worth(self, flat_loss: float, totals: np.ndarray, curvature: np.ndarray) -> float:
-        return tuning.PART_FOR_CLASSES * curvature.sum()
-
-    def luck(self, rivals: float, size: int) -> float:
-        return tuning.LUCK_FOR_CLASSES * rivals
-
 
 class SquaredError(Loss):
     def _values(self, totals: np.ndarray) -> np.ndarray:
         return np.square(self.targets - totals) / 2
 
     def _derivatives(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.targets - totals, np.ones(len(totals))
+        return self.targets - totals, np.ones(totals.shape)
 
 
 class PoissonDeviance(Loss):
@@ -138,4 +132,4 @@ class PinballLoss(Loss):
         errors = self.targets - totals
         sizes = np.sqrt(np.square(errors) + self.width**2)
         signs, tilt = errors / sizes, self.quantile - 0.5
-        return signs / 2 + tilt, (0.5 + tuning.LOPSIDEDNESS * tilt * signs) / sizes
+        return signs / 2 + tilt, (0.5 + _LOPSIDEDNESS * tilt * signs) / sizes
