@@ -172,7 +172,7 @@ class Proposer:
         for term, worth in zip(chosen, worths.tolist(), strict=True):
             for factor in term:
                 appeal[factor >> COLUMN_SHIFT] += worth
-        appeal *= self.random.random(len(appeal)) ** 2
+        appeal = appeal * self.random.random(len(appeal)) ** 2
         return (-appeal).argsort(kind="stable")[: tuning.COLUMNS]
 
     def _requests(

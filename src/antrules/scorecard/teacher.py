@@ -7,16 +7,18 @@ columns together (empirical Bayes).
 """
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from antrules.compiled.bare import bare_kernel
 from antrules.compiled.job import Job
-from antrules.refinement.losses import Loss
 from antrules.scorecard import tuning
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.tuning import LEAST_EVIDENCE, LENIENCE, MIXTURE_COUNT
+
+if TYPE_CHECKING:
+    from antrules.refinement.losses import Loss
 
 _FREE = 1e-4  # the precision of an ordered column's level, which the start makes needless
 _SHARES = np.geomspace(1e-4, 0.99, 30)  # of the columns that may matter
@@ -42,7 +44,7 @@ class Shapes(NamedTuple):
 
 
 def teach(
-    bins: np.ndarray, shapes: Shapes, width: float, loss: Loss, totals: np.ndarray, job: Job
+    bins: np.ndarray, shapes: Shapes, width: float, loss: "Loss", totals: np.ndarray, job: Job
 ) -> tuple[np.ndarray, np.ndarray]:
     """Improve on the `totals` of a model without terms. Also returns each column's relevance.
 
