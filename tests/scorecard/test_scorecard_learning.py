@@ -328,3 +328,13 @@ def test_a_crisp_step_is_placed_by_the_rows_and_not_by_the_teacher():
         term = max(terms, key=lambda own: abs(own.points))
         assert len(terms) <= 2
         assert term.conditions[0].values[0] == pytest.approx(0.6137, abs=0.005)
+
+
+@pytest.mark.filterwarnings("ignore::antrules.errors.AntrulesWarning")
+@pytest.mark.parametrize(("shape", "seed"), [((1000, 20), 19), ((3000, 10), 0)])
+def test_none_of_thirty_classes_gets_a_rule_by_luck(shape, seed):
+    n_rows, n_columns = shape
+    random = np.random.default_rng(seed)
+    X = random.random((n_rows, n_columns))
+    X[:, n_columns // 2 :] = np.floor(4 * X[:, n_columns // 2 :])
+    assert not ScorecardClassifier().fit(X, random.integers(0, 30, n_rows)).rules_.rules

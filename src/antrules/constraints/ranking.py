@@ -7,11 +7,15 @@ import numpy as np
 
 from antrules.constraints.problem import Problem
 from antrules.frames.table import Table
+from antrules.model.inspection.cutting import ScorecardRanking
 from antrules.model.rule_list import RuleList
 
 
 def ranking_of(model: Any, problem: Problem) -> "ListRanking | ScorecardRanking":
-    return (ListRanking if isinstance(model, RuleList) else ScorecardRanking)(model, problem)
+    assert problem.positive is not None
+    if isinstance(model, RuleList):
+        return ListRanking(model, problem)
+    return ScorecardRanking(model, problem.positive)
 
 
 class ListRanking:
@@ -40,29 +44,3 @@ class ListRanking:
         pairs = zip(self._rules.rules, labels, strict=True)
         rules = tuple(replace(rule, label=label) for rule, label in pairs)
         return replace(self._rules, rules=rules, default=default)
-
-
-class ScorecardRanking:
-    """Rows rank by their total; with several classes, by its lead over the next best."""
-
-    def __init__(self, card: Any, problem: Problem) -> None:
-        assert problem.positive is not None
-        self._card, self._positive = card, problem.positive
-        self._for_class = card.scale.label == card.target.classes[problem.positive]
-
-    def scores(self, table: Table) -> np.ndarray:
-        totals = self._card.totals(table)
-        if totals.ndim == 1:
-            return totals if self._for_class else -totals
-        others = np.delete(totals + (self._card.favours or 0), self._positive, axis=1)
-        return totals[:, self._positive] - others.max(axis=1)
-
-    def cut_at(self, score: float) -> Any:
-        """The card that predicts the class for rows of this score or more."""
-        card, n_classes = self._card, len(self._card.target.classes)
-        beyond = (0.5 if card.is_whole else 1e-9) - score  # so that no tie decides
-        if n_classes == 2:
-            return replace(card, cutoff=score if self._for_class else beyond, counts=None)
-        favours = list(card.favours or [0] * n_classes)
-        favours[self._positive] = beyond
-        return replace(card, favours=tuple(favours), counts=None)

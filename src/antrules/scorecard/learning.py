@@ -176,7 +176,9 @@ class Learner:
             proved = math.log1p(self.searches[output].size / tuning.CONVINCING)
             luck = tuning.LUCK_FOR_AMOUNTS * max(rivals - proved, 1)
             part = tuning.PART_FOR_AMOUNTS * self.flat_loss / loss.dispersion(self.totals.values[0])
-        luck = luck + tuning.DOUBT * rivals * (1 - self.targets[output].relevance)
+        # On a column that may be noise, each of the totals has its chance to be lucky.
+        doubt = tuning.DOUBT * rivals + math.log(len(self.totals))
+        luck = luck + doubt * (1 - self.targets[output].relevance)
         return (tuning.LEAST_PENALTY + noise * luck + part) / self.settings.detail
 
     def _prefer_plain(self, output: int, n_sampled: float, room: Room) -> None:
