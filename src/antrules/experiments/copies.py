@@ -76,7 +76,7 @@ class Overlap:
     def of(cls, training: Dataset, test: Dataset, may_overlap: bool = True) -> "Overlap":
         """Two parts of one table cannot overlap, so their equal rows are merely alike."""
         tables, n = [training.table, test.table], len(training)
-        shared = [name for name in training.table.names if name in test.table.names]
+        shared = [name for name in training.table.names if name in test.table.positions]
         identifiers = [name for name in shared if _names_rows(training, name)]
         both = replace(training, groups=None, times=None, test=test)
         labels = np.unique(
@@ -130,7 +130,7 @@ def new_test_rows(data: Dataset) -> np.ndarray:
 
 
 def _names_rows(data: Dataset, name: str) -> bool:
-    cells = data.table.cells(data.table.names.index(name))
+    cells = data.table.cells(data.table.positions[name])
     all_differ = cells.is_coded and len(data) > 1 and np.bincount(cells.values + 1).max() == 1
     return bool(all_differ or is_identifier(name, cells))
 
@@ -148,7 +148,7 @@ class _Rows:
 
     def _columns(self) -> Iterator[np.ndarray]:
         for name in self._names:
-            parts = [table.cells(table.names.index(name)) for table in self._tables]
+            parts = [table.cells(table.positions[name]) for table in self._tables]
             if len({(part.is_coded, part.values.dtype.kind == "M") for part in parts}) == 1:
                 yield _as_words(parts)
 

@@ -225,7 +225,7 @@ def predicts_amounts(learner: Any) -> bool:
 
 
 def selected(table: Table, names: list[str]) -> Table:
-    positions = [table.names.index(name) for name in names]
+    positions = [table.positions[name] for name in names]
     return Table(names, table.n_rows, lambda place: table.cells(positions[place]), table.named)
 
 

@@ -75,7 +75,7 @@ def dataset_of(sampled: PartitionedSample, aside: dict[str, str], has_test: bool
 
 
 def _values(table: Table, name: str) -> np.ndarray:
-    cells = table.cells(table.names.index(name))
+    cells = table.cells(table.positions[name])
     if cells.is_coded:
         return np.array([*cells.categories, None], object)[cells.values]
     return cells.values if cells.holes is None else np.where(cells.holes, np.nan, cells.values)

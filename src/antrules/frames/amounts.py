@@ -27,7 +27,7 @@ def read_amounts(y: Any) -> tuple[Target, np.ndarray]:
     if values.dtype.kind not in "biuf":
         values = np.array([*map(_number, values.tolist())])
     amounts = values.astype(np.float64, copy=False)
-    if not (np.abs(amounts) <= LARGEST_AMOUNT).all():
+    if not -LARGEST_AMOUNT <= amounts.min(initial=0) <= amounts.max(initial=0) <= LARGEST_AMOUNT:
         raise _refusal(amounts)
     unnamed = not isinstance(name, str | int) or name == ""
     return Target(UNNAMED_AMOUNT if unnamed else str(name), ()), amounts

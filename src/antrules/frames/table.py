@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.errors import AntrulesError, did_you_mean
 from antrules.frames.arrays import from_numpy
 from antrules.frames.cells import ALL_ROWS, Cells, Notation, Rows, coded_cells
@@ -77,11 +78,16 @@ class Table:
         if not self.named and column.position is not None:
             return column.position if column.position < len(self.names) else None
         name = column.name
-        if name not in self.names and name == f"x{column.position}":
+        if name not in self.positions and name == f"x{column.position}":
             name = name[1:]  # as pandas names the columns of an array
-        if (count := self.names.count(name)) > 1:
+        if len(self.positions) < len(self.names) and (count := self.names.count(name)) > 1:
             raise _repeated(name, count)
-        return self.names.index(name) if count else None
+        return self.positions.get(name)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """By name. Of columns that share one, the first."""
+        return {name: position for position, name in reversed([*enumerate(self.names)])}
 
     def positions_of(self, columns: Sequence[Column]) -> list[int]:
         positions = [self.position_of(column) for column in columns]

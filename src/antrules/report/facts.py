@@ -30,7 +30,7 @@ def column_facts(rules: Model, table: Table) -> tuple[list[ColumnFacts], list[st
         ColumnFacts(c.name, c.kind, Share(int(table.cells(p).missing().sum()), table.n_rows))
         for c, p in zip(rules.columns, positions, strict=True)
     ]
-    return used, [name for position, name in enumerate(table.names) if position not in positions]
+    return used, [table.names[at] for at in sorted({*range(len(table.names))} - {*positions})]
 
 
 def settings_of(learner: Any) -> dict[str, tuple[str, bool]]:

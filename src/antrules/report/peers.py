@@ -123,9 +123,9 @@ def _matrices(
     """Both tables as numbers, and which of the columns are codes of categories."""
     own, others, is_coded = [], [], []
     for position, name in enumerate(table.names):
-        if name in left_out or name not in test.names:
+        if name in left_out or name not in test.positions:
             continue
-        pair = table.cells(position), test.cells(test.names.index(name))
+        pair = table.cells(position), test.cells(test.positions[name])
         if pair[0].is_coded != pair[1].is_coded or is_identifier(name, pair[0]):
             continue
         first, second = _codes(*pair) if pair[0].is_coded else map(_numbers, pair)

@@ -58,7 +58,7 @@ class ScorecardOutputs(Outputs):
         return self.first_of([], f"{total} {self._operator} {reach}")
 
     def reason(self, rank: int) -> str:
-        reasons = scorecard_reasons(self.model)
+        reasons = self.model.remembered(scorecard_reasons)
         conditions = Conditions(reasons.matcher, self.sql, self.clean)
         if not self.model.by_class:
             return self.first_of([], self._nth_reason(reasons.items, conditions, rank))

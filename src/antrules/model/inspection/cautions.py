@@ -62,7 +62,7 @@ def warn_of_cautions(model: Model, table: Table, y: np.ndarray) -> None:
 def calendar_columns(table: Table, names: Sequence[str]) -> list[str]:
     """Those that hold dates or years, and then any months beside them. Alone, a month recurs."""
     rows = np.arange(0, table.n_rows, max(1, table.n_rows // 500))
-    found = [n for n in names if _holds_times(n, table.cells(table.names.index(n), rows))]
+    found = [n for n in names if _holds_times(n, table.cells(table.positions[n], rows))]
     return found + [name for name in names if found and name not in found and _is_season(name)]
 
 

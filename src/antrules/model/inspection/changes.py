@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,10 @@ _WIDEST_BEAM = 500
 _LINEAR_STEPS = 50
 _FULL_DISTANCE = 1.0  # a change between values that have no order counts as a column's whole range
 
+# For each column in turn, by row of the beam and new option. Only rows that have not moved the
+# column yet are meaningful.
+_Judged = Iterator[tuple[np.ndarray, np.ndarray]]
+
 
 @dataclass(frozen=True)
 class _Options:
@@ -32,7 +37,10 @@ class _Options:
     name: str
     values: list[Any]
     distances: np.ndarray
-    units: np.ndarray  # by value and rule: 0 if the rule fails on it, else 1 or its linear units
+    rules: np.ndarray  # those that use the column
+    units: (
+        np.ndarray
+    )  # by value and such rule: 0 if the rule fails on it, else 1 or its linear units
 
 
 def smallest_change(model: Any, row: Mapping[str, Any]) -> dict[str, Any]:
@@ -41,70 +49,100 @@ def smallest_change(model: Any, row: Mapping[str, Any]) -> dict[str, Any]:
     Every change of one column is tried. Beyond that, only the most promising are built on, so on a
     large model a change of fewer columns may exist.
     """
-    columns = [
-        _options(model, regions, row[name]) for name, regions in model.matcher.regions.items()
-    ]
+    premises = model.premises()
+    columns = [_options(model, premises, name, row[name]) for name in model.matcher.regions]
     moves = np.array([(j, k) for j, each in enumerate(columns) for k in range(1, len(each.values))])
     if not (len(moves) and len(model)):
         return {}
     width = int(np.clip(_CELLS_A_STEP // (len(moves) * len(model) * len(columns)), 1, _WIDEST_BEAM))
-    own = model.target.classes.index(model.predict_one(row))
-    beam = np.zeros((1, len(columns)), np.int32)
+    label, judge = model.predict_one(row), _of_list if isinstance(model, DecisionList) else _of_card
+    lengths = np.concatenate([each.distances[1:] for each in columns])
+    beam = np.zeros((1, len(columns)), np.int32)  # each column's option, in each row kept
     for _ in range(min(_MOST_COLUMNS, len(columns))):
         states, free = np.nonzero(beam[:, moves[:, 0]] == 0)
-        tried = beam[states]
-        tried[np.arange(len(tried)), moves[free, 0]] = moves[free, 1]
-        if not len(tried := np.unique(tried, axis=0)):
+        if not len(states):
             break
-        changed, gaps = (_of_list if isinstance(model, DecisionList) else _of_card)(
-            model, columns, tried, own
+        changed, gaps = (
+            np.hstack(parts)[states, free]
+            for parts in zip(*judge(model, columns, beam, label), strict=True)
         )
-        distances: Any = sum(each.distances[tried[:, j]] for j, each in enumerate(columns))
-        if changed.any():
-            best = tried[np.where(changed, distances, np.inf).argmin()]
-            return {each.name: each.values[k] for each, k in zip(columns, best, strict=True) if k}
-        beam = tried[np.lexsort((distances, gaps))[:width]]
+        so_far: Any = sum(each.distances[beam[:, j]] for j, each in enumerate(columns))
+        distances = so_far[states] + lengths[free]
+        nearest = np.flatnonzero(changed)[np.argsort(distances[changed], kind="stable")]
+        for best in _moved(beam, states[nearest], moves[free[nearest]]):
+            change = {each.name: each.values[k] for each, k in zip(columns, best, strict=True) if k}
+            if model.predict_one({**row, **change}) != label:  # sums in another order may differ
+                return change
+        order = np.lexsort((distances, gaps))
+        beam = np.array([*islice(_moved(beam, states[order], moves[free[order]]), width)])
     return {}
 
 
-def _of_list(
-    rules: DecisionList, columns: list[_Options], tried: np.ndarray, own: int
-) -> tuple[Any, Any]:
-    """Whether each row gets another label, and about how many more columns it would need to."""
-    failures = np.zeros((len(tried), len(rules) + 1), np.int32)
+def _moved(beam: np.ndarray, states: np.ndarray, moves: np.ndarray) -> Iterator[np.ndarray]:
+    """Rows of the beam, each after its move. None comes twice."""
+    seen = set()
+    for state, (column, option) in zip(states, moves, strict=True):
+        moved = beam[state].copy()
+        moved[column] = option
+        if moved.tobytes() not in seen:
+            seen.add(moved.tobytes())
+            yield moved
+
+
+def _standing(columns: list[_Options], beam: np.ndarray, n_rules: int) -> tuple[Any, Any]:
+    """For each row and rule: how many columns fail it, and the product of the others' units."""
+    failures, product = np.zeros((len(beam), n_rules), np.int32), np.ones((len(beam), n_rules))
     for place, each in enumerate(columns):
-        failures[:, :-1] += (each.units == 0)[tried[:, place]]
-    other = np.array([label != rules.target.classes[own] for label in rules.labels])
-    in_the_way = np.cumsum((failures == 0) & ~other, axis=1)
-    gaps = np.where(other, failures + in_the_way, len(columns) + len(rules)).min(axis=1)
-    return other[(failures == 0).argmax(axis=1)], gaps
+        units = each.units[beam[:, place]]
+        failures[:, each.rules] += units == 0
+        product[:, each.rules] *= units + (units == 0)
+    return failures, product
 
 
-def _of_card(
-    card: AdditiveModel, columns: list[_Options], tried: np.ndarray, own: int
-) -> tuple[Any, Any]:
+def _of_list(rules: DecisionList, columns: list[_Options], beam: np.ndarray, label: Any) -> _Judged:
+    """Whether each row gets another label, and about how many more columns it would need to."""
+    other = np.array([each != label for each in rules.labels])
+    before = _standing(columns, beam, len(other))[0]
+    for each in columns:
+        failures, fails = before[:, None].repeat(len(each.units) - 1, axis=1), each.units == 0
+        failures[:, :, each.rules] += fails[1:].astype(np.int32) - fails[0]
+        matches = failures == 0
+        in_the_way = np.cumsum(matches & ~other, axis=2, dtype=np.int32)
+        gaps = np.where(other, failures + in_the_way, len(columns) + len(rules)).min(axis=2)
+        yield other[matches.argmax(axis=2)], gaps
+
+
+def _of_card(card: AdditiveModel, columns: list[_Options], beam: np.ndarray, label: Any) -> _Judged:
     """Whether each row gets another label, and by how many points it falls short of one."""
-    units = math.prod(each.units[tried[:, place]] for place, each in enumerate(columns))
-    totals = np.tile(np.array(card.start, np.float64), (len(tried), 1))
-    for term, times in zip(card.rules, np.transpose(units), strict=True):
-        place = card.target.classes.index(term.label) if card.by_class else 0
-        totals[:, place] += term.points * times
-    if not card.by_class:
-        return card.classes_at(totals[:, 0]) != own, np.abs(totals[:, 0] - card.cutoff)
-    favoured = totals + np.array(card.favours or 0)
-    return card.classes_at(totals) != own, favoured[:, own] - np.delete(favoured, own, 1).max(
-        axis=1
-    )
+    classes, points = card.target.classes, np.zeros((len(card), np.size(card.start)))
+    for row, term in zip(points, card.rules, strict=True):
+        row[classes.index(term.label) if card.by_class else 0] = term.points
+    own, (failures, product) = classes.index(label), _standing(columns, beam, len(card))
+    before = card.start + (product * (failures == 0)) @ points
+    for each in columns:
+        now, rules = each.units[0], each.rules
+        others = (failures[:, rules] == (now == 0)) * product[:, rules] / (now + (now == 0))
+        totals = before[:, None] + (others[:, None] * (each.units[1:] - now)) @ points[rules]
+        if card.by_class:
+            favoured = totals + np.array(card.favours or 0)
+            rival = np.delete(favoured, own, axis=2).max(axis=2)
+            yield favoured.argmax(axis=2) != own, favoured[..., own] - rival
+        else:
+            yield card.classes_at(totals[..., 0]) != own, np.abs(totals[..., 0] - card.cutoff)
 
 
-def _options(model: Any, regions: Regions, given: Any) -> _Options:
+def _options(model: Any, premises: list[Any], name: str, given: Any) -> _Options:
     """Of the values that the rules cannot tell apart, only the nearest."""
-    name, now = regions.column.name, regions.read(given)
-    lines = [(k, t.linear) for k, t in enumerate(model.rules) if getattr(t, "linear", None)]
-    lines = [(index, linear) for index, linear in lines if linear.column == name]
-    values = [given, *_candidates(model, regions, now, [linear for _, linear in lines])]
+    regions, users = model.matcher.regions[name], model.matcher.users[name]
+    now, has_lines = regions.read(given), users[-1] >= len(model)  # their ranges come last
+    terms = enumerate(model.rules if has_lines else ())
+    linear = [k for k, term in terms if term.linear and term.linear.column == name]
+    rules = sorted({*linear, *(k for k in users if k < len(model))})
+    lines = [(rules.index(k), model.rules[k].linear) for k in linear]
+    own = [premises[k] for k in rules]
+    values = [given, *_candidates(regions, own, now, [line for _, line in lines])]
     read = [*map(regions.read, values)]
-    passing = passing_by_rule(regions, [rule.conditions for rule in model.rules])
+    passing = passing_by_rule(regions, own)
     units = passing.T[[*map(regions.locate, read)]].astype(np.float64)
     for index, linear in lines:
         units[:, index] *= [linear.units(math.nan if value is MISSING else value) for value in read]
@@ -114,16 +152,18 @@ def _options(model: Any, regions: Regions, given: Any) -> _Options:
     ]
     kept = [*{units[k].tobytes(): k for k in reversed(usable)}.values()]
     kept.sort(key=usable.index)
-    return _Options(name, [values[k] for k in kept], distances[kept], units[kept])
+    return _Options(
+        name, [values[k] for k in kept], distances[kept], np.array(rules, np.intp), units[kept]
+    )
 
 
-def _candidates(model: Any, regions: Regions, now: Any, lines: list[Any]) -> Iterator[Any]:
+def _candidates(regions: Regions, premises: list[Any], now: Any, lines: list[Any]) -> Iterator[Any]:
     """Each value that the rules name, and for numbers and times its neighbours on either side."""
     column = regions.column
     if column.kind.is_coded:
         yield from regions.values
         return
-    tests = (test for rule in model.rules for test in rule.conditions if test.column == column.name)
+    tests = (test for premise in premises for test in premise if test.column == column.name)
     named: list[Any] = sorted({value for test in tests for value in test.values}, key=comparable)
     if column.kind != Kind.NUMBER or not regions.values:
         unit = "s" if column.kind == Kind.TIMESTAMP else "M" if column.form else "D"
@@ -140,7 +180,7 @@ def _candidates(model: Any, regions: Regions, now: Any, lines: list[Any]) -> Ite
     # A row with a whole number, such as an age, is told of whole numbers where they will do.
     whole = now is not MISSING and math.isfinite(now) and now == int(now)
     whole = whole and (max(map(abs, named)) > 2 or all(2 * number % 1 == 0 for number in named))
-    passing = passing_by_rule(regions, model.premises()).T
+    passing = passing_by_rule(regions, [*premises, *(line.within for line in lines)]).T
     reached: set[bytes] = set()  # finer numbers are tried only where no rounder one does the same
     for fineness in range(not whole, 4):
         nearby = (each for number in named for each in _around(number, fineness))

@@ -31,14 +31,16 @@ def unreachable(model: Model) -> dict[int, str]:
     within = np.tri(len(premises), k=-1, dtype=bool)  # [later, earlier]
     within &= isinstance(model, DecisionList)
     for name, regions in model.matcher.regions.items():
-        passing = passing_by_rule(regions, premises)
+        users = np.array([k for k in model.matcher.users[name] if k < len(premises)], np.intp)
+        passing = passing_by_rule(regions, [premises[k] for k in users])
         if regions.column.kind == Kind.BOOLEAN:
             passing = np.delete(passing, regions.other, axis=1)
-        impossible |= dict.fromkeys(np.flatnonzero(~passing.any(axis=1)).tolist(), name)
+        impossible |= dict.fromkeys(users[~passing.any(axis=1)].tolist(), name)
         bits = np.packbits(passing, axis=1)
-        for earlier in np.flatnonzero(~passing.all(axis=1)):
-            later = np.flatnonzero(within[:, earlier])
-            within[later, earlier] = ~(bits[later] & ~bits[earlier]).any(axis=1)
+        for place in np.flatnonzero(~passing.all(axis=1)):
+            inside = within[users, users[place]] & ~(bits & ~bits[place]).any(axis=1)
+            within[:, users[place]] = False  # a rule that does not test the column goes beyond
+            within[users, users[place]] = inside
     found = {}
     for index, covering in enumerate(within):
         start = f"Rule {index + 1} can never fire"
@@ -94,6 +96,7 @@ def unknown_values(
     unseen: dict[bool, dict[str, tuple[str, ...]]] = {True: {}, False: {}}
     # The chance that a row of a rare value is among these rows, and not among those learned from.
     learned = model.learned_rows or (model.n_rows if model.counts else None)
+    premises = model.premises()
     here = n_rows / (n_rows + learned) if learned else 0
     for name, found in categories.items():
         column, regions = model.columns_by_name[name], model.matcher.regions[name]
@@ -102,9 +105,9 @@ def unknown_values(
             chance = min(here ** max(rows), here ** (sum(rows) / 4)) * len(categories)
             unseen[chance < FALSE_ALARMS][name] = new
         named = {
-            str(value): number
-            for number, rule in reversed([*enumerate(model.rules, 1)])
-            for condition in rule.conditions
+            str(value): index + 1
+            for index in reversed(model.matcher.users[name])
+            for condition in premises[index]
             if condition.column == name and condition.op in (Op.IN, Op.NOT_IN)
             for value in condition.values
             if value not in found and value not in column.values

@@ -87,7 +87,7 @@ class Periods:
 
     def split(self, table: Table) -> Iterator[tuple[int, np.ndarray]]:
         """Each period that occurs, with its rows."""
-        times, codes = _times(table.cells(table.names.index(self.column)))
+        times, codes = _times(table.cells(table.positions[self.column]))
         if times.dtype == object:
             index = {name: place for place, name in enumerate(self.starts)}
             places = [index[name] for name in times]
@@ -100,7 +100,7 @@ class Periods:
 
 def _some_times(column: str, part: Part) -> np.ndarray:
     """Enough of the distinct times to choose the periods."""
-    times = _times(part.table.cells(part.table.names.index(column)))[0]
+    times = _times(part.table.cells(part.table.positions[column]))[0]
     if times.dtype.kind == "M" or len(times) <= _MOST_NAMES:
         return times
     return np.concatenate([times[: _MOST_NAMES + 1], times[-1:]])

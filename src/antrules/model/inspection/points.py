@@ -21,6 +21,7 @@ _SETTLED = 1e-3  # a gain this small, in units of log likelihood, ends the searc
 _START_PRIOR = 1e-6  # all but none: the starts of several classes are fixed only up to a constant
 _FARTHEST = 5  # old points beyond this, as of amounts in other units, pull no harder
 _SMOOTHING = 1e-3  # of the absolute error near zero, in standard deviations of the amounts
+_JITTER = 1e-10
 _CELLS_AT_ONCE = 2**20
 
 
@@ -100,7 +101,7 @@ def with_fitted_points(model: Any, passes: Passes) -> Any:
             if model.is_amount:  # the less noise there is, the less the old points matter
                 noise = min(1.0, max(2 * loss / model.n_rows, 1e-12))
             gradient = gradient + noise * prior * (best - old)
-            step = -np.linalg.lstsq(hessian + np.diag(noise * prior), gradient, rcond=None)[0]
+            step = -np.linalg.solve(_definite(hessian + np.diag(noise * prior)), gradient)
             if -gradient @ step < _SETTLED * noise / (10 if problem.quantile else 1):
                 best = best + step
                 break
@@ -180,6 +181,11 @@ def _gram(rows: np.ndarray) -> np.ndarray:
     return rows @ rows.T
 
 
+def _definite(matrix: np.ndarray) -> np.ndarray:
+    """Rules that match the same rows would leave it singular, as far as floats can tell."""
+    return matrix + np.diag(_JITTER * matrix.diagonal())
+
+
 def _numbers(model: Any) -> list[float]:
     if isinstance(model, DecisionList):
         return model.label_array.tolist()
@@ -208,7 +214,8 @@ def _rounded_in_turn(
 ) -> list[float]:
     """Each is rounded to the digits that the data can tell, and the later ones make up for it."""
     model, numbers, old = problem.model, [], _numbers(problem.model)
-    covariance = np.linalg.pinv(curvature, hermitian=True)
+    # Row k says how the later coefficients follow the kth, once the earlier ones are fixed.
+    follow = np.linalg.inv(np.linalg.cholesky(_definite(curvature)[::-1, ::-1])[::-1, ::-1])
     for index in range(len(coefficients)):
         offset, slope = _line(problem, index)
         number = offset + slope * coefficients[index]
@@ -219,11 +226,8 @@ def _rounded_in_turn(
         elif not model.is_amount and type(old[index]) is int and slope >= 1:
             unit = 1
         numbers.append(rounded(number, unit))
-        if (variance := covariance[index, index]) > 0:
-            moved = _coefficient(problem, index, numbers[-1]) - coefficients[index]
-            follow = covariance[index] / variance
-            coefficients = coefficients + follow * moved
-            covariance = covariance - np.outer(follow, covariance[index])
+        moved = _coefficient(problem, index, numbers[-1]) - coefficients[index]
+        coefficients = coefficients + follow[index] / follow[index, index] * moved
     return numbers
 
 

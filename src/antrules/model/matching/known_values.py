@@ -18,7 +18,7 @@ ValuesOf = Callable[[str], set[str]]  # a column's categories, or more of them t
 
 def values_in(table: Table, name: str) -> set[str]:
     """A column's categories. The reading stops once there are too many to list."""
-    position, found = table.names.index(name), set[str]()
+    position, found = table.positions[name], set[str]()
     for start in range(0, table.n_rows, BLOCK_ROWS):
         cells = table.cells(position, slice(start, start + BLOCK_ROWS))
         if cells.kind != Kind.CATEGORY or len(found) > MAX_KNOWN_VALUES:

@@ -129,11 +129,12 @@ class Matcher:
 
     def __init__(self, premises: Sequence[Sequence[Condition]], columns: Sequence[Column]) -> None:
         by_column: dict[str, list[Condition]] = {column.name: [] for column in columns}
-        self._last_use: dict[str, int] = {}
+        self.users: dict[str, list[int]] = {name: [] for name in by_column}  # indices of premises
         for index, premise in enumerate(premises):
             for condition in premise:
                 by_column[condition.column].append(condition)
-                self._last_use[condition.column] = index
+            for name in {condition.column for condition in premise}:
+                self.users[name].append(index)
         self.columns = columns
         self.regions = {c.name: Regions(c, by_column[c.name]) for c in columns}
         tests: dict[Condition, _Test] = {}
@@ -195,7 +196,7 @@ class Matcher:
         """The columns still needed, if gathering their undecided rows costs less than it saves."""
         if n_rows - n_left < max(_FEWEST_ROWS_DROPPED, 3 * n_left):
             return []
-        names = [name for name, last in self._last_use.items() if last >= next_rule]
+        names = [name for name, users in self.users.items() if users[-1] >= next_rule]
         saved = (len(self.tests) - next_rule) * (n_rows - n_left)
         return names if saved > 3 * (len(names) + 3) * n_left else []
 

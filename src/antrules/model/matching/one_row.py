@@ -23,11 +23,10 @@ _MOST_REMEMBERED = 2**14  # texts of one column
 def passing_by_rule(regions: Regions, premises: Sequence[Sequence[Condition]]) -> np.ndarray:
     """For each rule and each of a column's regions, whether the rule's conditions hold there."""
     passing = np.ones((len(premises), regions.missing + 1), bool)
-    name = regions.column.name
-    for row, test in [
-        (k, t) for k, tests in enumerate(premises) for t in tests if t.column == name
-    ]:
-        passing[row] &= regions.passing(test)
+    for row, premise in zip(passing, premises, strict=True):
+        for condition in premise:
+            if condition.column == regions.column.name:
+                row &= regions.passing(condition)
     return passing
 
 
