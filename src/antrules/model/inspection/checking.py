@@ -243,7 +243,9 @@ def _confusion(model: Model, target: Target, sums: np.ndarray) -> np.ndarray:
         sums, predicted = sums[len(model) + 1 :], range(len(model.bands))
         if not model.by_class:
             predicted = model.classes_at(np.array([low for low, _ in model.bands]))
-    return sums.T @ np.eye(len(target.classes), dtype=int)[predicted]
+    by_prediction = np.zeros((len(target.classes),) * 2, sums.dtype)
+    np.add.at(by_prediction, predicted, sums)
+    return by_prediction.T
 
 
 def _shifts(found: Check, is_list: bool) -> Iterator[str]:

@@ -11,6 +11,7 @@ from antrules.errors import AntrulesError, AntrulesWarning
 from antrules.frames.columns import Target
 from antrules.model.base import Model
 from antrules.model.decision_list import DecisionList
+from antrules.model.inspection.cutting import cut_for_floors
 from antrules.model.inspection.passes import Part, Passes, passes_over, summed
 from antrules.model.inspection.points import with_fitted_points
 from antrules.model.intervals import USUAL_LEVEL, Interval, calibrated
@@ -29,7 +30,8 @@ def refitted(model: M, X: Any, y: Any, sample_weight: Any, points: bool) -> M:
     passes.header.positions_of(model.columns)
     counted = _counted(model, passes, warn=True)
     if points:
-        counted = _counted(with_fitted_points(counted, passes), passes, warn=False)
+        fitted = with_fitted_points(counted, passes)
+        counted = _counted(cut_for_floors(fitted, passes), passes, warn=False)
     # On the training rows, the interval that was taken from held-out rows is the truer one.
     if model.is_amount and (counted != model or model.interval is None):
         return replace(counted, interval=_interval(counted, passes))

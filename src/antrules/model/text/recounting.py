@@ -24,9 +24,10 @@ def with_new_counts(original: str, refitted: Model) -> str:
     body_end = max(end for _, end, _ in _rule_edits(lines, refitted))
     tables = {"interval": interval_lines(refitted)}
     if isinstance(refitted, AdditiveModel):
-        tables["band"] = band_lines(refitted)
-        if not lines["cutoff"] and not lines["favour"] and not lines["band"]:
-            tables["band"][:0] = decision_lines(refitted)
+        decision = "favour" if refitted.by_class else "cutoff"  # new points may have moved it
+        tables |= {decision: decision_lines(refitted), "band": band_lines(refitted)}
+        if not lines[decision]:
+            tables["band"][:0] = tables.pop(decision)
     for keyword, table in tables.items():
         edits += _table_edits(lines, keyword, table, body_end)
     pieces, done = [], 0
