@@ -11,6 +11,7 @@ import pytest
 from numba.core.errors import TypingError
 
 from antrules.compiled.bare import bare_kernel, bare_subkernel
+from antrules.compiled.jit import kernel
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +48,19 @@ def test_arithmetic_is_pythons():
     compiled = bare_kernel(arithmetic)
     for a, b in [(7, 2), (-9, 4), (2, 3), (5, -3)]:
         assert compiled(a, b) == pytest.approx(arithmetic(a, b))
+
+
+def test_one_functions_fastmath_does_not_reach_anothers_builtins():
+    def larger(a, b):
+        return max(a, b)
+
+    kernel(larger)(1.0, 2.0)
+    for compile_fast in (kernel, numba.njit):
+        compile_fast(lambda a, b: max(a, b), fastmath=True)(1.0, 2.0)
+    strict = kernel(lambda a, b: max(a, b) + 1)
+    strict(1.0, 2.0)
+    (compiled,) = strict.overloads.values()
+    assert not any(" fast " in each.get_llvm_str() for each in compiled.library._linking_libraries)
 
 
 def test_a_subkernel_has_no_machine_code_but_any_jitted_function_can_call_it():

@@ -26,12 +26,12 @@ def scratch(size: int, dtype: Any = np.float64) -> np.ndarray:
 
 
 def bare_kernel(function: Function) -> Function:
-    """A `kernel` that allocates nothing."""
+    """A function that Python calls."""
     return kernel(function)
 
 
 def bare_subkernel(function: Function) -> Function:
-    """A `subkernel` that allocates nothing.
+    """A function that only kernels call.
 
     Numba would pass an inlined caller's `forceinline` down to it, and so compile far more code.
     """

@@ -32,8 +32,9 @@ def subkernel(function: Function, **options: bool) -> Function:
 
     Tests reach the same source through `.py_func` or a small kernel of their own.
     """
-    options = _OPTIONS | options | {"no_cpython_wrapper": True}
-    return numba.njit(function, pipeline_class=SubkernelCompiler, **options)
+    return numba.njit(
+        function, pipeline_class=SubkernelCompiler, no_cpython_wrapper=True, **_OPTIONS | options
+    )
 
 
 @contextmanager

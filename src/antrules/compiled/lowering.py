@@ -41,6 +41,10 @@ class _Lower(Lower):
             self.lower_inst(statement)
         self.post_block(block)
 
+    def alloca_lltype(self, name: str, lltype: Any, datamodel: Any = None) -> Any:
+        """As Numba's, but without asking LLVM for a size that only a debugger needs."""
+        return cgutils.alloca_once(self.builder, lltype, name=name)
+
     def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
         if op in (operator.pow, operator.ipow):  # only these have special code for constants
             return super().lower_binop(resty, expr, op)
@@ -74,7 +78,7 @@ class _Lower(Lower):
     def _whole_indices(self, array: Any, index: Any) -> tuple[Any, ...]:
         """The types of the indices, if the short cut serves them and the array; or else none."""
         kind, indices = self.typeof(array.name), self.typeof(index.name)
-        indices = tuple(indices) if isinstance(indices, types.BaseTuple) else (indices,)
+        indices = getattr(indices, "types", (indices,))
         is_plain = isinstance(kind, types.Array) and kind.layout == "C" and kind.aligned
         are_whole = all(isinstance(each, types.Integer) for each in indices)
         return indices if is_plain and are_whole and not self.context.enable_boundscheck else ()

@@ -12,6 +12,7 @@ from numba.core import typed_passes as typed
 from numba.core import untyped_passes as untyped
 from numba.core.compiler import CompilerBase
 from numba.core.compiler_machinery import PassManager
+from numba.core.targetconfig import ConfigStack
 from numba.core.typing import Context
 
 from antrules.compiled.libraries import KernelLibrary, SubkernelLibrary
@@ -41,11 +42,18 @@ class _CachedTyping(Context):
     def resolve_function_type(self, func: Any, args: Any, kws: Any) -> Any:
         if kws or not all(isinstance(each, types.Type) or type(each) is int for each in args):
             return super().resolve_function_type(func, args, kws)
-        return self._resolve_call(func, tuple(args))
+        signature, versions = self._resolve_call(
+            func, tuple(args), bool(ConfigStack().top().fastmath)
+        )
+        # Numba lowers `max` and its like to the version that was last typed, under any options.
+        getattr(func, "_impl_keys", {}).update(versions)
+        return signature
 
     @cache  # noqa: B019 (there is one instance)
-    def _resolve_call(self, func: Any, args: tuple[Any, ...]) -> Any:
-        return super().resolve_function_type(func, args, {})
+    def _resolve_call(self, func: Any, args: tuple[Any, ...], fastmath: bool) -> Any:
+        signature = super().resolve_function_type(func, args, {})
+        is_function = signature and isinstance(func, types.Function)
+        return signature, {signature.args: func.get_impl_key(signature)} if is_function else {}
 
     resolve_getattr = cache(Context.resolve_getattr)
     resolve_setitem = cache(Context.resolve_setitem)
