@@ -11,11 +11,10 @@ from hypothesis import strategies as st
 from antrules import AntMinerClassifier, CAntMinerClassifier, CAntMinerPBClassifier
 from antrules.compiled.job import Job
 from antrules.experiments.datasets import tic_tac_toe
-from antrules.published.ant_miner import numeric_terms
+from antrules.published.ant_miner import numeric_terms, pairs
 from antrules.published.ant_miner.construction import rate_vertices
 from antrules.published.ant_miner.solutions import ITERATIONS, LENGTH
 from antrules.published.ant_miner.trails import START
-from antrules.published.common import pairs
 from antrules.published.common.measures import QUALITY
 from antrules.published.common.terms import term_parts
 from tests.published import naive

@@ -18,7 +18,10 @@ from antrules.estimators import ALGORITHMS, REGRESSORS
 Names = Annotated[
     list[str] | None, Argument(metavar="[ALGORITHM]...", help="Only these. Default: all of them.")
 ]
-_SMALL, _LARGE = 300, 70_000  # rows; the learners take other paths on large tables
+_SMALL, _LARGE = 300, 70_000  # rows
+_WITH_LARGE_PATHS = ("colony", "scorecard", "cant-miner-pb", "unordered-cant-miner-pb")
+# These refine their rules on the rows that the search did not see. Each has its quickest settings.
+_REFINED = {"colony": {"max_conditions": 2}, "scorecard": {"max_conditions": 2, "linear": False}}
 
 
 def compile(algorithms: Names = None) -> None:
@@ -52,15 +55,22 @@ def compile(algorithms: Names = None) -> None:
 
 def _fits(name: str) -> Iterator[tuple[Any, pa.Table, np.ndarray]]:
     """Small jobs that between them call every kernel of an algorithm."""
-    for n_rows in (_SMALL, _LARGE) if name in ("colony", "scorecard") else (_SMALL,):
+    for n_rows in (_SMALL, _LARGE) if name in _WITH_LARGE_PATHS else (_SMALL,):
         X, amounts = _table(n_rows)
         if name in ALGORITHMS:
             estimator = getattr(antrules, ALGORITHMS[name])()
+            if "max_work" in estimator.get_params():
+                estimator.set_params(max_work=0.01)
             yield estimator, X, amounts > 1
             traced = {"trace": True} if "trace" in estimator.get_params() else {}
             yield estimator.set_params(**traced), X, np.digitize(amounts, [0, 1])
         if name in REGRESSORS:
             yield getattr(antrules, REGRESSORS[name])(), X, amounts
+    if name in _REFINED:
+        from antrules.binning.sampling import MOST_ROWS
+
+        X, amounts = _table(MOST_ROWS + 1)
+        yield getattr(antrules, REGRESSORS[name])(**_REFINED[name]), X.select(["size"]), amounts
 
 
 def _table(n_rows: int) -> tuple[pa.Table, np.ndarray]:

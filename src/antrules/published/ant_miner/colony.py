@@ -11,6 +11,8 @@ from numba import boolean, float64, int64, uint64, void
 from antrules.compiled.job import Job
 from antrules.compiled.packed import packed
 from antrules.published.ant_miner.iterations import run_part, run_steps
+from antrules.published.ant_miner.pairs import Pairs
+from antrules.published.ant_miner.remaining import update_kept
 from antrules.published.ant_miner.solutions import ENDED, ITERATIONS, SPENT, Solutions
 from antrules.published.ant_miner.trails import Trails
 from antrules.published.ant_miner.two_classes import CUT_SPEED, cut_two_classes
@@ -30,7 +32,6 @@ from antrules.published.common.decoding import TermRule
 from antrules.published.common.encoded import Encoded
 from antrules.published.common.functions import Chosen, Part, Slot
 from antrules.published.common.heuristics import Graph
-from antrules.published.common.pairs import Pairs
 from antrules.published.common.tally import Tally
 from antrules.published.common.terms import make_term, term_parts
 from antrules.published.common.tracing import Tracer
@@ -103,6 +104,8 @@ class Colony:
         usage = "take (rule, keep), set some of `keep` to False, and return nothing"
         self._pruner = Slot("pruner", usage, void(kind, boolean[::1]), {}).choose(pruner)
         codes = {name: _code_of(name, each, kind) for name, each in design.parts.items()}
+        if len(drafts[0].pairs.kept):
+            codes["update_kept"] = _code_of("", update_kept, kind)
         self.parts = packed(Parts(pruner=self._pruner.code, **codes))
         self.workspaces = [packed(draft._replace(parts=self.parts)) for draft in drafts]
 

@@ -5,6 +5,7 @@ import math
 from antrules.compiled.bare import as_index, as_int, bare_subkernel
 from antrules.compiled.streams import uniform
 from antrules.published.ant_miner.drawing import close_column, column_sum, draw, open_all
+from antrules.published.ant_miner.pairs import COPIES, is_kept, weights_of
 from antrules.published.ant_miner.rules import charge_cut, start_rule, try_term
 from antrules.published.ant_miner.solutions import ABOVE_CEILING, ENDED
 from antrules.published.ant_miner.trails import START
@@ -14,7 +15,6 @@ from antrules.published.common.coverage import count, narrow
 from antrules.published.common.cuts import TINY
 from antrules.published.common.digests import digest, scramble
 from antrules.published.common.measures import term_heuristic
-from antrules.published.common.pairs import COPIES, is_kept, remaining_pairs, weights_of
 from antrules.published.common.tally import list_once
 from antrules.published.common.terms import NO_TERM, term_parts
 
@@ -99,8 +99,7 @@ def _rate(work: Workspace, vertex: int) -> float:
         return 0.0
     cases, pairs, remaining, counts = work.cases, work.pairs, ant.prefixes[0], ant.counts[0]
     if is_kept(pairs, column):
-        key = ant.state[KEY]
-        start = remaining_pairs(cases, work.everyone, remaining, key, column, work.tally, pairs)
+        start = call_int(work.parts.update_kept, (work, column))
         (_, first, last, _), pair = term_parts(term), 0
         for place in range(as_index(start + first), as_index(start + last + 1)):
             pair += pairs.kept[place]

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from antrules.published.ant_miner.pairs import in_pairs
 from antrules.published.ant_miner.two_classes import cut_two_classes
 from antrules.published.ant_miner.workspace import LABEL, Workspace
 from antrules.published.common import cuts
@@ -11,7 +12,6 @@ from antrules.published.common.calls import part
 from antrules.published.common.coverage import Cases
 from antrules.published.common.cuts import TINY, gather_blocks
 from antrules.published.common.intervals import least_per_side, purest_interval, side_of_cut
-from antrules.published.common.pairs import in_pairs
 from antrules.published.common.tally import tally_set
 from antrules.published.common.terms import NO_TERM
 

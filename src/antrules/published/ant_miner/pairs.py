@@ -1,8 +1,4 @@
-"""Counting the rows of two classes by level. A *pair* is both counts in one integer.
-
-An ant that builds a list asks about the same columns again after each rule, when only a few cases
-have gone. So the remaining cases' pairs are kept, and just the rows that went are counted.
-"""
+"""Counting the rows of two classes by level. A *pair* is both counts in one integer."""
 
 from typing import NamedTuple
 
@@ -10,14 +6,14 @@ import numpy as np
 
 from antrules.compiled.bare import as_index, as_int, bare_subkernel, inlined, scratch
 from antrules.compiled.bits import WORD, popcount
-from antrules.compiled.bitsets import copy
 from antrules.published.common.coverage import Cases, count_rows
-from antrules.published.common.tally import Tally, list_once, list_rows
+from antrules.published.common.tally import STEP, Tally, list_once
 
 HALF = 32  # bits; the second class's count is in the upper half of a pair
+SECOND = 2**HALF  # one row of that class
 COPIES = 4  # successive rows count in different copies, or a common level would make them wait
 ROWS_PER_LEVEL, MIN_ROWS = 8, 10_000  # below either, keeping a column's pairs does not pay
-KEY, N_GONE = range(2)
+CASES_KEY, N_GONE = range(2)
 STALE = -1
 
 
@@ -27,6 +23,8 @@ def in_pairs(cases: Cases) -> bool:
 
 
 class Pairs(NamedTuple):
+    """Scratch memory for counting, and what `remaining` keeps from one rule to the next."""
+
     copies: np.ndarray  # by level and copy; all zero between uses
     starts: np.ndarray  # of each column in `whole` and `kept`, then their length. It may be empty
     whole: np.ndarray  # the pairs of all the cases
@@ -35,7 +33,7 @@ class Pairs(NamedTuple):
     spare: np.ndarray  # another bitset
     gone: np.ndarray  # the other rows, in the order in which they went, as in `Tally.rows`
     n_counted: np.ndarray  # by column: how many of `gone` its pairs leave out, or STALE
-    state: np.ndarray  # the KEY of `cases`, and N_GONE
+    state: np.ndarray  # CASES_KEY, the digest of `cases`, and N_GONE
 
     @classmethod
     def of(cls, cases: Cases, for_lists: bool) -> "Pairs":
@@ -54,8 +52,9 @@ class Pairs(NamedTuple):
             starts,
             whole,
             np.empty_like(whole),
-            *np.zeros((2, n_words), np.uint64),
-            np.empty(n_rows + 8 if is_kept.any() else 0, np.int64),
+            np.zeros(n_words, np.uint64),
+            np.empty(n_words, np.uint64),
+            np.empty(n_rows + STEP if is_kept.any() else 0, np.int64),
             np.full(len(is_kept), STALE),
             scratch(2, np.int64),
         )
@@ -63,7 +62,7 @@ class Pairs(NamedTuple):
 
 @inlined
 def weights_of(cases: Cases, pair: int) -> tuple[float, float]:
-    return (pair & 2**HALF - 1) * cases.class_weights[0], (pair >> HALF) * cases.class_weights[1]
+    return (pair & SECOND - 1) * cases.class_weights[0], (pair >> HALF) * cases.class_weights[1]
 
 
 @inlined
@@ -72,7 +71,7 @@ def is_kept(pairs: Pairs, column: int) -> bool:
 
 
 @inlined
-def _cost_by_bitsets(cases: Cases, column: int) -> int:
+def cost_by_bitsets(cases: Cases, column: int) -> int:
     """Of counting a set by a column's bitsets, in rows that could be counted in that time."""
     cost = cases.n_levels[column] * (cases.starts[-1] // 6 + 20)
     return cost if cases.offsets[column] >= 0 else 2 * len(cases.weights)
@@ -86,9 +85,9 @@ def count_pairs(
     n_rows = 0
     for word in range(len(covered)):
         n_rows += popcount(covered[word])
-    if _cost_by_bitsets(cases, column) >= 2 * n_rows:  # the rows must be listed too
+    if cost_by_bitsets(cases, column) >= 2 * n_rows:  # the rows must be listed too
         n_rows = list_once(cases, covered, key, tally)
-        _count_rows(pairs, cases.levels[column], tally.rows, as_int(0), n_rows)
+        count_listed(pairs, cases.levels[column], tally.rows, as_int(0), n_rows)
         return
     before = 0
     for level in range(cases.n_levels[column]):
@@ -99,12 +98,12 @@ def count_pairs(
 
 
 @bare_subkernel
-def _count_rows(pairs: Pairs, levels: np.ndarray, rows: np.ndarray, start: int, stop: int) -> None:
+def count_listed(pairs: Pairs, levels: np.ndarray, rows: np.ndarray, start: int, stop: int) -> None:
     copies = pairs.copies
     for index in range(as_index(start), as_index(stop)):
         entry = as_index(rows[index])
         place = as_index(levels[entry >> as_index(1)]), index % as_index(COPIES)
-        copies[place] += 2**HALF if entry & as_index(1) else 1
+        copies[place] += SECOND if entry & as_index(1) else 1
 
 
 @inlined
@@ -113,50 +112,3 @@ def take_pair(pairs: Pairs, level: int) -> int:
     for each in range(COPIES):
         pair, copies[as_index(level), each] = pair + copies[as_index(level), each], 0
     return pair
-
-
-@bare_subkernel
-def remaining_pairs(
-    cases: Cases,
-    everyone: np.ndarray,
-    remaining: np.ndarray,
-    key: int,
-    column: int,
-    tally: Tally,
-    pairs: Pairs,
-) -> int:
-    """Bring a column's kept pairs up to date, and return where they start in `kept`."""
-    if pairs.state[KEY] != key:
-        _list_gone(cases, everyone, remaining, pairs)
-        pairs.state[KEY] = key
-    start, n_counted, n_gone = pairs.starts[column], pairs.n_counted[column], pairs.state[N_GONE]
-    if n_counted == n_gone:
-        return start
-    before, first = pairs.whole if n_counted == STALE else pairs.kept, max(n_counted, 0)
-    n_left = len(cases.weights) - n_gone
-    anew = min(2 * n_left, _cost_by_bitsets(cases, column)) < n_gone - first
-    if anew:
-        count_pairs(cases, remaining, key, column, tally, pairs)
-    else:
-        _count_rows(pairs, cases.levels[column], pairs.gone, first, n_gone)
-    for level in range(cases.n_levels[column]):
-        pair, place = take_pair(pairs, level), as_index(start + level)
-        pairs.kept[place] = pair if anew else before[place] - pair
-    pairs.n_counted[column] = n_gone
-    return start
-
-
-@inlined
-def _list_gone(cases: Cases, everyone: np.ndarray, remaining: np.ndarray, pairs: Pairs) -> None:
-    returned = as_index(0)
-    for word in range(len(remaining)):
-        returned |= remaining[word] & ~pairs.cases[word]
-    if returned:  # another list has begun
-        copy(everyone, pairs.cases)
-        pairs.state[N_GONE] = 0
-        for column in range(len(pairs.n_counted)):
-            pairs.n_counted[column] = STALE
-    for word in range(len(remaining)):
-        pairs.spare[word], pairs.cases[word] = pairs.cases[word] & ~remaining[word], remaining[word]
-    n_gone = pairs.state[N_GONE]
-    pairs.state[N_GONE] += list_rows(cases.starts, pairs.spare, as_int(1), pairs.gone[n_gone:])

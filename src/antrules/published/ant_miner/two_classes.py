@@ -7,20 +7,19 @@ import numpy as np
 
 from antrules.compiled.bare import as_index, as_int, bare_subkernel, inlined
 from antrules.compiled.lanes import load, spread, store
-from antrules.published.ant_miner.workspace import KEY, Running, Workspace
-from antrules.published.common import cuts
-from antrules.published.common.calls import part
-from antrules.published.common.cuts import TINY, passes_mdl
-from antrules.published.common.entropy import x_log_x_lanes
-from antrules.published.common.intervals import least_per_side, purest_of
-from antrules.published.common.pairs import (
+from antrules.published.ant_miner.pairs import (
     HALF,
     count_pairs,
     is_kept,
-    remaining_pairs,
     take_pair,
     weights_of,
 )
+from antrules.published.ant_miner.workspace import KEY, Running, Workspace
+from antrules.published.common import cuts
+from antrules.published.common.calls import call_int, part
+from antrules.published.common.cuts import TINY, passes_mdl
+from antrules.published.common.entropy import x_log_x_lanes
+from antrules.published.common.intervals import least_per_side, purest_of
 from antrules.published.common.terms import NO_TERM
 
 CUT_SPEED = 6  # on a large table, as a multiple of `cut_by_entropy`'s
@@ -44,7 +43,7 @@ def _accumulate(work: Workspace, covered: np.ndarray, key: int, column: int) -> 
     cases, pairs, running = work.cases, work.pairs, work.running
     from_kept, start = key == work.ant.state[KEY] and is_kept(pairs, column), 0
     if from_kept:
-        start = remaining_pairs(cases, work.everyone, covered, key, column, work.tally, pairs)
+        start = call_int(work.parts.update_kept, (work, column))
     else:
         count_pairs(cases, covered, key, column, work.tally, pairs)
         take_pair(pairs, as_int(0))

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from antrules.compiled.bare import scratch
+from antrules.published.ant_miner.pairs import COPIES, Pairs
 from antrules.published.ant_miner.solutions import Solutions
 from antrules.published.ant_miner.trails import Trails
 from antrules.published.common.coverage import Cases
 from antrules.published.common.cuts import Cutter
 from antrules.published.common.heuristics import Graph
-from antrules.published.common.pairs import COPIES, Pairs
 from antrules.published.common.tally import Tally
 from antrules.published.common.terms import MAX_TERMS
 
@@ -32,6 +32,7 @@ class Parts(NamedTuple):
     mark: int = 0  # (work, ant's number): flag the pheromone that its solution used
     after_update: int = 0  # (work, ant's number)
     cut: int = 0  # (work, covered, its digest, column) -> a numeric term
+    update_kept: int = 0  # (work, column) -> where its pairs of the remaining cases start
     split: int = 0  # (work, depth, column) -> the split of a tree's node
     amount_quality: int = 0  # (work, one set, another) -> the quality of their common cases
     # These may be the user's. docs/extending.md has their arguments.
