@@ -105,7 +105,7 @@ def descend(work: Workspace, split: int, branch: int, depth: int) -> int:
         n_kept += as_index(kept_bits[n_kept] != 0)
     tree.n_words[depth + 1] = n_kept
     tree.keys[depth + 1] = tree.keys[depth] + scramble(term + takes_missing)
-    work.ant.state[WORK] += 20 + 2 * tree.n_words[depth] + len(cases.starts)
+    work.ant.state[WORK] += 40 + 3 * tree.n_words[depth] + len(cases.starts)
     return term
 
 
