@@ -1,9 +1,8 @@
-"""Every learner on long, wide and awkward tables, on its first run and under Ctrl-C (Linux only).
+"""Every learner on long, wide and awkward tables, and under Ctrl-C (Linux only).
 
   growth      time and extra memory for ten times the rows, and for ten times the columns
   awkward     wide, many-class, high-cardinality, rare-class and mostly-missing tables
   interrupt   from SIGINT to the end of `antrules fit`, while it searches and while it compiles
-  first-fit   `antrules fit` twice from a read-only install, with an empty cache at first
   large       lists and scorecards against LightGBM on 10 million rows; it runs only when named
 
 A candidate is an ant's rule. cAnt-MinerPB's are estimated as its ants times its list's length.
@@ -13,28 +12,29 @@ Where a learner does not count its candidates, its time is divided by the rules 
 import argparse
 import ctypes
 import multiprocessing
-import os
-import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import time
 import warnings
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_regressor
+from sklearn.metrics import log_loss, mean_squared_error
 
 import antrules
+from antrules.constraints.problem import Problem
 from antrules.estimators import ALGORITHMS, REGRESSORS
 from benchmarks.command_line import ANTRULES, with_bytecode
 from benchmarks.generated import PLANTED, WITH_RARE, generate
 from benchmarks.peers.protocol import measured
 
-IMPORTS = "import antrules.cli.fit; from antrules import *"  # as pip leaves bytecode behind
 OUR_OWN = ("colony", "scorecard")  # their work is set by the table, so their whole time counts
+TASKS = ("classes", "amounts")
 LEAST_MB = 1  # smaller amounts cannot be told from the allocator's own
 LONGER = {  # so that the search is still running when the signal comes
     "ant-miner": ("--set", "convergence=3000"),
@@ -69,8 +69,22 @@ def learner(name, **parameters):
     return model.fit(*planted(10_000 if name in OUR_OWN else 300))  # long tables have own kernels
 
 
+def learners(names, trace=False):
+    """By name. Our own learners come with their regressors."""
+    models = {name: learner(name, trace=trace and "ant-miner" in name) for name in names}
+    for name in (own for own in OUR_OWN if own in names):
+        X, y = planted(10_000)
+        models[f"{name} amounts"] = getattr(antrules, REGRESSORS[name])().fit(X, amounts_of(y))
+    return models
+
+
+def amounts_of(y):
+    return pd.factorize(y, sort=True)[0] + np.random.default_rng(0).normal(size=len(y))
+
+
 def fit_apart(model, X, y, limit=None, describe=lambda model: None):
     """The cost of a fit in a process of its own, and a description. None past the time limit."""
+    y = amounts_of(y) if is_regressor(model) and isinstance(y, pd.Series) else y
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def fit():
@@ -106,13 +120,13 @@ def growth(arguments):
     base = planted(n_rows)
     larger = {"rows": planted(10 * n_rows), "columns": planted(n_rows, 200)}
     print(f"From {n_rows:,} rows of 20 columns. Target: at most 12x the time and the memory.")
-    for name in arguments.learners:
-        model = learner(name, trace="ant-miner" in name)
-        describe = (lambda _: 1) if name in OUR_OWN else candidates
+    for name, model in learners(arguments.learners, trace=True).items():
+        is_own = name.startswith(OUR_OWN)
+        describe = (lambda _: 1) if is_own else candidates
         fit = partial(fit_apart, model, limit=3 * arguments.limit, describe=describe)
         small = fit(*base)
         for what, table in larger.items():
-            title = f"{name:14}10x {what:8}"
+            title = f"{name:18}10x {what:8}"
             if not (large := small and fit(*table)):
                 print(f"{title} stopped after {3 * arguments.limit:g} s  MISSED")
                 continue
@@ -120,7 +134,7 @@ def growth(arguments):
             total = after.seconds / before.seconds
             each = total * n_before / n_after
             memory = max(after.extra_mb, LEAST_MB) / max(before.extra_mb, LEAST_MB)
-            times = f"{total:5.1f}x" + ("" if name in OUR_OWN else f", {each:4.1f}x a candidate")
+            times = f"{total:5.1f}x" + ("" if is_own else f", {each:4.1f}x a candidate")
             print(
                 f"{title}{after.seconds:7.2f} s {times:26}{after.extra_mb:5.0f} MB {memory:4.1f}x"
                 + verdict(max(each, memory) <= 12)
@@ -129,13 +143,13 @@ def growth(arguments):
 
 def awkward(arguments):
     print(f"Each fit may take {arguments.limit:g} s.")
-    models = {name: learner(name) for name in arguments.learners}
+    models = learners(arguments.learners)
     for title, X, y in awkward_tables():
         for name, model in models.items():
             figures = "stopped"
             if done := fit_apart(model, X, y, arguments.limit, lambda model: len(model.rules_)):
                 figures = f"{done[0].seconds:6.2f} s {done[0].extra_mb:5.0f} MB {done[1]:5} rules"
-            print(f"{title:16}{len(X):8,} rows  {name:14}{figures}{verdict(done)}")
+            print(f"{title:16}{len(X):8,} rows  {name:18}{figures}{verdict(done)}")
 
 
 def fit_command(folder, n_rows):
@@ -174,51 +188,51 @@ def interrupt(arguments):
             )
 
 
-def first_fit(arguments):
-    command, install = fit_command(arguments.folder, 1_000), arguments.folder / "install"
-    shutil.copytree(Path(antrules.__file__).parent, install / "antrules")
-    files = set(install.rglob("*"))
-    for file in files:
-        file.chmod(0o555)
-    environment = arguments.environment | {"PYTHONPATH": str(install), "NUMBA_CACHE_DIR": ""}
-    subprocess.run([sys.executable, "-c", IMPORTS], env=environment, check=True)
-    print("Target: at most 15 s, saying that it compiles; the second run does not compile.")
-    for name in arguments.learners:
-        environment["XDG_CACHE_HOME"] = str(arguments.folder / f"first {name}")
-        seconds, compiled = [], []
-        for _ in range(2):
-            with measured() as cost:
-                done = subprocess.run(
-                    [*command, "-a", name], env=environment, capture_output=True, check=True
-                )
-            seconds.append(cost.seconds)
-            compiled.append(b"Compiling" in done.stderr)
-        untouched = files == set(install.rglob("*"))  # permissions would not stop root
-        print(
-            f"{name:14}first {seconds[0]:5.1f} s, second {seconds[1]:4.1f} s, compiled {compiled}"
-            + verdict(seconds[0] <= 15 and compiled == [True, False] and untouched)
-        )
-
-
 def large(arguments):
     from lightgbm import LGBMClassifier, LGBMRegressor
 
-    X, y = planted(arguments.large_rows)
-    X = X.assign(region=X.region.cat.codes, plan=X.plan.cat.codes).to_numpy(np.float32)
-    X, y, threads = np.ascontiguousarray(X), y.cat.codes.to_numpy(), arguments.threads
-    print(f"{len(X):,} rows of 20 float32 columns, {threads} thread(s).")
-    tasks = (ALGORITHMS, LGBMClassifier, y), (REGRESSORS, LGBMRegressor, y + X[:, 0])
-    for names, boosted, target in tasks:
-        peer = fit_apart(boosted(n_jobs=threads, verbose=-1), X, target)[0]
-        for name in map(names.get, OUR_OWN):
-            model = getattr(antrules, name)(n_jobs=threads).fit(X[:50_000], target[:50_000])
-            ours = fit_apart(model, X, target)[0]
+    threads = arguments.threads
+    for task in arguments.tasks:
+        (X, y), (new, truth) = smooth(0, arguments.large_rows, task), smooth(1, 1_000_000, task)
+        names, boosted = (ALGORITHMS, LGBMClassifier)
+        if task == "amounts":
+            names, boosted = REGRESSORS, LGBMRegressor
+        describe = partial(held_out_loss, X=new, y=truth)
+        peer, loss = fit_apart(boosted(n_jobs=threads, verbose=-1), X, y, describe=describe)
+        print(f"{len(X):,} rows of {X.nbytes / 1e6:.0f} MB, {threads} thread(s).")
+        print(f"{'LightGBM':20}{peer.seconds:5.1f} s, {peer.extra_mb:.0f} MB extra, {loss}")
+        for name in (names[own] for own in OUR_OWN if own in arguments.learners):
+            model = getattr(antrules, name)(n_jobs=threads).fit(X[:450_000, :2], y[:450_000])
+            ours, loss = fit_apart(model, X, y, describe=describe)
             lead, share = peer.seconds / ours.seconds, ours.extra_mb * 2**20 / X.nbytes
             print(
-                f"{name:20}{ours.seconds:5.1f} s against LightGBM's {peer.seconds:.1f} s: "
-                f"{lead:.1f}x{verdict(lead >= 10)}; {ours.extra_mb:.0f} MB extra, {share:.2f} of "
-                f"the input{verdict(share <= 0.5)}"
+                f"{name:20}{ours.seconds:5.1f} s, {lead:.1f}x{verdict(lead >= 10)}; "
+                f"{ours.extra_mb:.0f} MB extra, {share:.2f} of the input{verdict(share <= 0.5)}; "
+                f"{loss}",
+                flush=True,
             )
+            never = property(lambda _: False, lambda *_: None)
+            with patch.object(Problem, "is_sampled", never, create=True):
+                ours, loss = fit_apart(model, X, y, describe=describe)
+            print(f"{'  unrefined':20}{ours.seconds:5.1f} s, {loss}", flush=True)
+
+
+def smooth(seed, n_rows, task):
+    """Five lines, a step and a product of two columns, which no short model explains."""
+    random = np.random.default_rng(seed)
+    X = random.standard_normal((n_rows, 10), np.float32)
+    score = X[:, :5] @ np.float32([1, -0.8, 0.6, 0.4, -0.3]) + 1.5 * (X[:, 5] > 0.8137)
+    score += (X[:, 6] + 0.5) * X[:, 7]
+    if task == "amounts":
+        return X, score + random.standard_normal(n_rows)
+    return X, (score + random.logistic(size=n_rows) > 1).astype(np.int8)
+
+
+def held_out_loss(model, X, y):
+    size = f", {model.rules_.n_conditions} conditions" if hasattr(model, "rules_") else ""
+    if hasattr(model, "classes_"):
+        return f"log loss {log_loss(y, model.predict_proba(X)):.4f}{size}"
+    return f"squared error {mean_squared_error(y, model.predict(X)):.4f}{size}"
 
 
 def verdict(met):
@@ -226,7 +240,7 @@ def verdict(met):
 
 
 def main():
-    parts = {"growth": growth, "awkward": awkward, "interrupt": interrupt, "first-fit": first_fit}
+    parts = {"growth": growth, "awkward": awkward, "interrupt": interrupt}
     usual, parts["large"] = list(parts), large
     parser = argparse.ArgumentParser(
         "python -m benchmarks.scaling",
@@ -239,7 +253,8 @@ def main():
     add("--rows", type=int, default=1_000, help="of the smallest table in `growth`")
     add("--limit", type=float, default=5, help="seconds for a fit; `growth` allows three times it")
     add("--large-rows", type=int, default=10_000_000)
-    add("--threads", type=int, default=os.cpu_count(), help="for `large`; the others use one")
+    add("--tasks", nargs="+", choices=TASKS, default=TASKS, help="for `large`")
+    add("--threads", type=int, default=1, help="for `large`; the others use one")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:

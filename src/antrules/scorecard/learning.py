@@ -148,15 +148,17 @@ class Learner:
         )
 
         penalties = self._penalties(output, loss, curvature, noise)
-        before = copy.copy(search)
+        # Far from the present totals the parabola misleads, and no later round would mend that.
+        is_curved = loss.longest_step < np.inf
+        before = copy.copy(search) if is_curved and not propose and search.fits(room) else None
         gain = search.step(sample, penalties, room, propose)
 
         fitted = Features(fixed, search.chosen, self.columns.cells).total(search.points)
-        fitted = values + (fitted - values).clip(-loss.longest_step, loss.longest_step)
-        # Far from the present totals the parabola misleads, and no later round would mend that.
-        if not propose and search.chosen != before.chosen and before.fits(room):
+        if is_curved:
+            fitted = values + (fitted - values).clip(-loss.longest_step, loss.longest_step)
+        if before and search.chosen != before.chosen:
             allowed = (before.size - search.size) * penalties.max() + tuning.CLEAR_GAIN
-            if loss.longest_step < np.inf and loss.nats_lost(values, fitted) > allowed:
+            if loss.nats_lost(values, fitted) > allowed:
                 self.searches[output] = before
                 return 0
         self.totals.set(output, fitted)
@@ -176,8 +178,9 @@ class Learner:
             proved = math.log1p(self.searches[output].size / tuning.CONVINCING)
             luck = tuning.LUCK_FOR_AMOUNTS * max(rivals - proved, 1)
             part = tuning.PART_FOR_AMOUNTS * self.flat_loss / loss.dispersion(self.totals.values[0])
-        # On a column that may be noise, each of the totals has its chance to be lucky.
-        doubt = tuning.DOUBT * rivals + math.log(len(self.totals))
+        # Until other totals have found terms, any one of them may be the lucky one.
+        n_found = sum([bool(search.chosen) for search in self.searches])
+        doubt = tuning.DOUBT * rivals + math.log(len(self.totals) / max(n_found, 1))
         luck = luck + doubt * (1 - self.targets[output].relevance)
         return (tuning.LEAST_PENALTY + noise * luck + part) / self.settings.detail
 
@@ -189,7 +192,7 @@ class Learner:
         self.targets[output] = Targets(np.zeros(len(self.columns)), targets.teachers_residuals)
         self._sharpen(output, tuning.CLEAR_GAIN)
         for propose, is_last in ((False, False), (True, False), (False, True)):
-            self._round(output, self.n_sampled if propose else n_sampled, room, propose)
+            self._round(output, n_sampled, room, propose)
             gain = -self.totals.loss(output).nats_lost(values, self.totals.values[output])
             saved = taught.size - self.searches[output].size
             needed = tuning.PLAIN_GAIN * taught.size if is_last else 1 - tuning.PLAIN_TRIAL * saved
