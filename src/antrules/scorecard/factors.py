@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from antrules.compiled.bare import as_index, bare_kernel, bare_subkernel, inlined
+from antrules.compiled.lanes import aligned
 
 WITHIN = 0  # the bins from `low` to `high`; none if `low` > `high`
 EXCEPT = 1  # every bin but `low`
@@ -19,7 +20,7 @@ LAST_BIN = 255
 LONGEST_TERM = 4
 NO_FACTOR = -1
 COLUMN_SHIFT = 24
-_CHUNK = 4096  # rows, whose values stay in the fastest cache
+_CHUNK = 2048  # rows, whose values stay in the fastest cache
 
 Product = tuple[int, ...]  # packed factors in rising order; the empty product is the start
 
@@ -90,7 +91,7 @@ def evaluate(products: Sequence[Product], cells: Cells) -> np.ndarray:
 
 
 def total_of(products: Sequence[Product], points: np.ndarray, cells: Cells) -> np.ndarray:
-    total, work = np.zeros(cells.bins.shape[1], np.float32), np.empty(_CHUNK, np.float32)
+    total, work = np.zeros(cells.bins.shape[1], np.float32), aligned(1, _CHUNK)[0]
     _add_up(as_array(products), points.astype(np.float32), *cells, work, total)
     return total
 

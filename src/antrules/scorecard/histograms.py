@@ -96,20 +96,23 @@ def _answer(
                 columns[n_columns], firsts[n_columns] = column, used * stride
                 n_columns, used = n_columns + 1, used + n_bins[column]
             stop += 1
-        for lane in range(0, width, LANES):
-            for bin in range(used):
-                store(sums, bin * stride + lane, zeros)
-            at = 3 * LANES if lane else 0
+        for at in range(0, used * stride, LANES):
+            store(sums, at, zeros)
+        for lane in range(0, width, 2 * LANES):
+            at, next_lane = 3 * LANES if lane else 0, lane + LANES
             plain, once = load(powers, at), load(powers, at + LANES)
-            twice = load(powers, at + 2 * LANES)
+            twice, has_next = load(powers, at + 2 * LANES), next_lane < width
             for at in range(n_rows):
                 row = rows[at]
                 value = spread(parents[parent, row])
                 added = load(vectors, row * width + lane)
                 added = added * (plain + value * (once + value * twice))
+                also = load(vectors, row * width + next_lane) * value if has_next else zeros
                 for member in range(n_columns):
-                    into = firsts[member] + bins[columns[member], row] * stride + lane
-                    store(sums, into, load(sums, into) + added)
+                    into = firsts[member] + bins[columns[member], row] * stride
+                    store(sums, into + lane, load(sums, into + lane) + added)
+                    if has_next:
+                        store(sums, into + next_lane, load(sums, into + next_lane) + also)
         first = as_int(0)
         for member in range(n_columns):
             column = as_int(columns[member])
