@@ -43,6 +43,7 @@ def test_the_tutorial_does_what_it_says(run_page):
     assert run_page("tutorial.md") == {"sh", "python"}
     steered, edited = RuleList.load("steered.rules"), RuleList.load("edited.rules")
     assert 1 <= steered.n_conditions <= 6
+    assert {*steered.labels} == {"benign", "malignant"}
     assert not any("texture" in column.name for column in steered.columns)
     assert edited.rules[1:] == steered.rules
     assert sum(map(sum, edited.counts)) == 398

@@ -170,7 +170,7 @@ def _adds_up(row: list[Any], label: str, others: Batch, fewest_terms: int = 2) -
     counts = [
         terms_that_agree(cell, cells, ".") or terms_that_agree(cell, cells, ",")
         for cell, cells in pairs
-        if _is_number(cell) or (_number(cell, ".") == 0 and sum(_terms(cells, ".")))
+        if _is_number(cell) or (_number(cell, ".") == 0 and sum(_terms(cells, ".")) != 0)
     ]
     if max(counts, default=0) < fewest_terms:
         return False
