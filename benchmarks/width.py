@@ -1,6 +1,6 @@
 """Every feature but fitting, through the library and the command line, as its input grows.
 
-    python -m benchmarks.width [--rows 20000] [--only NAME ...] [--through library|commands]
+    python -m benchmarks.width [--rows 5000] [--only NAME ...] [--through library|commands]
 
 Each runs on a small table, on a base table, and on ten times its rows and ten times its columns.
 The models have two rules for each column, so they grow with the width. Times are processor time.
@@ -29,6 +29,7 @@ from benchmarks.reading import FORMATS
 
 SMALL_ROWS, COLUMNS = 500, 12
 FORMS = {"list": "outcome", "card": "outcome", "amounts": "loss"}  # and each one's target
+LONG_SECONDS = 4
 RECALL = {"bad": 0.8}
 QUICK_REPORT = {"resamples": 0, "curve": False, "peers": False}
 # Started by a small process of its own, as a child's peak memory begins at its parent's.
@@ -158,17 +159,21 @@ def library_features():
         yield name, partial(partial, work)
 
 
+def cpu_seconds(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
 def in_library(make, inputs):
     work = make(inputs)
     tracemalloc.start()
-    work()
+    times = [cpu_seconds(work)]
     peak = tracemalloc.get_traced_memory()[1] / 2**20
     tracemalloc.stop()
-    times = []
-    while len(times) < 5 and sum(times) < 0.5:
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
+    # Tracing slows Python down, but long work is nearly all in compiled searches.
+    while len(times) < 5 and sum(times[1:]) < 0.3 and times[0] < LONG_SECONDS:
+        times.append(cpu_seconds(work))
     return min(times), peak
 
 
@@ -190,7 +195,7 @@ def print_row(name, measure, tables):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=20_000, help="of the base table")
+    parser.add_argument("--rows", type=int, default=5_000, help="of the base table")
     parser.add_argument("--only", nargs="+", default=[""], help="starts of the features' names")
     parser.add_argument("--through", choices=["library", "commands"])
     options = parser.parse_args()

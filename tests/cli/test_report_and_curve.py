@@ -74,6 +74,7 @@ def test_subgroups_may_go_by_a_column_that_the_learner_does_not_see(capsys, opti
         ("report all.csv --rules m.rules --holdout 0.3", "No part of DATA"),
         ("report all.csv", "--target"),
         ("report m.rules", "report DATA --rules MODEL"),
+        ("evaluate m.rules loans.csv", "check MODEL DATA"),
         ("report all.csv --target outcome --by sx", "Did you mean 'sex'"),
         ("report all.csv --rules m.rules --save-rules m.rules", "also an input"),
         ("curve all.csv --target outcome --sizes 2,many", "whole numbers"),

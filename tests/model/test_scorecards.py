@@ -85,6 +85,11 @@ def test_one_row_adds_up_to_the_last_digit_as_a_batch_does(seed):
     assert [*map(card.predict_one, rows)] == card.predict(pd.DataFrame(rows)).tolist()
 
 
+def test_one_row_under_hundreds_of_lines_on_one_category():
+    card = parse("\n".join(["START 0", *(f"IF c = v{k} ADD {k}.5" for k in range(300))]))
+    assert [card.predict_one({"c": f"v{k}"}) for k in range(301)] == [*np.arange(300) + 0.5, 0]
+
+
 def test_points_give_the_stated_odds():
     card = parse(RISK)
     row = pd.DataFrame({"checking": ["low"], "duration": [30], "age": [20]})

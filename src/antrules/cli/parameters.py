@@ -14,6 +14,7 @@ import click
 class Argument:
     metavar: str
     help: str
+    check: Callable[[Any], None] | None = None  # raises if it refuses the value
 
 
 class Option:
@@ -47,7 +48,7 @@ def click_parameter(parameter: Parameter) -> click.Parameter:
         (kind,) = get_args(kind)
 
     def value_of(_: click.Context, __: click.Parameter, value: Any) -> Any:
-        if isinstance(declared, Option) and declared.check and value is not None:
+        if declared.check and value is not None:
             declared.check(value)
         return ([*value] or None) if is_list else value
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from antrules.cli.console import note, progress_bar
 from antrules.cli.parameters import Argument, Option
+from antrules.errors import AntrulesError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -17,11 +18,21 @@ if TYPE_CHECKING:
     from antrules.tables.options import Options
     from antrules.tables.source import Source
 
+
+def _refuse_rules(path: Path) -> None:
+    if path.suffix == ".rules":
+        raise AntrulesError(
+            f"{path} is a rule file, but DATA is the table. To score saved rules, use `antrules "
+            "check MODEL DATA` or `antrules report DATA --rules MODEL`."
+        )
+
+
 DataPath = Annotated[
     Path,
     Argument(
         metavar="DATA",
         help="CSV, Excel, Parquet, JSON, SAS, SPSS, Stata or ARFF; - is standard input.",
+        check=_refuse_rules,
     ),
 ]
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A rule file.")]

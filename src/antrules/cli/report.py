@@ -73,8 +73,6 @@ def report(
     out: Out = None,
 ) -> None:
     """Write one printable HTML page about rules that are learned from DATA now, or were before."""
-    if data.suffix == ".rules":
-        raise AntrulesError("DATA is the table. Give a rule file as: report DATA --rules MODEL.")
     if rules and holdout is not None:
         raise AntrulesError(
             "No part of DATA can be held out from rules that are already made. Give new rows "

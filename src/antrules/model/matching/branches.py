@@ -13,7 +13,7 @@ import numpy as np
 from antrules.model.conditions import Condition
 from antrules.model.matching.one_row import RowFunction, number_literal
 
-_MOST_LEAVES = 100  # of one tree, which bounds the size of the source
+_MOST_LEAVES = 80  # of one tree, which bounds its size and depth: Python nests 100 blocks at most
 _DEEPEST = 10  # of shared tests
 
 _Masks = dict[str, int]  # for some columns, a bit for each region
