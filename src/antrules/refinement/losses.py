@@ -72,13 +72,15 @@ class Loss:
     def residuals(self, totals: np.ndarray) -> np.ndarray:
         return self.derivatives(totals)[0]
 
-    def in_nats(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Minus the gradient, and the curvature, of the weighted rows."""
+    def in_nats(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+        """Minus the gradient, and the curvature, of the weighted rows; and the dispersion."""
         residuals, curvature = self.derivatives(totals)
-        weights = self.weights / self._dispersion(residuals, curvature)
+        dispersion = self._dispersion(residuals, curvature)
+        weights = self.weights / dispersion
         if self.noise is not None:
             residuals -= self.noise
-        return residuals * weights, curvature * weights
+        residuals *= weights
+        return residuals, curvature * weights, dispersion
 
 
 class LogLoss(Loss):
@@ -100,7 +102,10 @@ class SquaredError(Loss):
         return np.square(self.targets - totals) / 2
 
     def _derivatives(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.targets - totals, np.ones(totals.shape)
+        return self.targets - totals, np.ones(1)
+
+    def _dispersion(self, residuals: np.ndarray, curvature: np.ndarray) -> float:
+        return max((self.weights * residuals) @ residuals / self.weights.sum(), 1e-9)
 
 
 class PoissonDeviance(Loss):

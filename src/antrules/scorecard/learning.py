@@ -53,14 +53,16 @@ class Learner:
         job: Job,
     ) -> None:
         self.columns, self.totals, self.fixed, self.support = columns, totals, fixed, support
-        self.settings, self.job = settings, job
+        self.settings, self.job, self.n_bins = settings, job, int(columns.n_bins.sum())
         self.searches = [
             TermSearch(columns, own, support, settings, output, job)
             for output, own in enumerate(trends)
         ]
         for search, start, own in zip(self.searches, totals.starts, fixed, strict=True):
             search.points = np.append(start, np.zeros(len(own) - 1))
-        self.flat_loss = totals.loss(0).value(totals.values[0])  # without terms
+        loss = totals.loss(0)
+        self.is_log_loss, self.flat_loss = isinstance(loss, LogLoss), loss.value(totals.values[0])
+        self.pace = tuning.PACE_FOR_RISK if self.is_log_loss and len(totals) == 1 else tuning.PACE
         self.targets = [Targets(np.zeros(len(columns))) for _ in trends]
         # Evenly spread draws on sorted rows give samples that are stratified by the target.
         first = np.random.default_rng(settings.seed).random()
@@ -89,11 +91,9 @@ class Learner:
             for output in np.flatnonzero(idle < 2 * settings.effort).tolist():
                 self.job.report((number + output / n_totals) / (n_rounds + 2))
                 gain = self._round(output, self.n_sampled, rooms[output], propose=True)
-                if (
-                    number < tuning.EARLY_ROUNDS
-                ):  # before other terms come to patch a misplaced step
+                if number < self.pace.early_rounds:  # before other terms patch a misplaced step
                     self._sharpen(output)
-                idle[output] = idle[output] + 1 if gain < tuning.SETTLED else 0
+                idle[output] = idle[output] + 1 if gain < self.pace.settled else 0
             rooms = _shared_room(self.searches, settings.room, slack=2)
         for output, room in enumerate(_shared_room(self.searches, settings.room, slack=0)):
             self.job.check()
@@ -122,7 +122,7 @@ class Learner:
         """Returns how much better the terms became, in penalties of a condition."""
         search, targets, loss = self.searches[output], self.targets[output], self.loss(output)
         values, fixed = self.totals.values[output], self.fixed[output]
-        gradient, curvature = loss.in_nats(values)
+        gradient, curvature, dispersion = loss.in_nats(values)
         information, noise = curvature.sum(), targets.real_share**2
         rows, chances = None, np.ones(1)
         if n_sampled < len(values):  # the rows that say most, weighted to stand for all
@@ -147,11 +147,11 @@ class Learner:
             ridge,
         )
 
-        penalties = self._penalties(output, loss, curvature, noise)
+        penalties = self._penalties(output, information, dispersion, noise)
         # Far from the present totals the parabola misleads, and no later round would mend that.
         is_curved = loss.longest_step < np.inf
         before = copy.copy(search) if is_curved and not propose and search.fits(room) else None
-        gain = search.step(sample, penalties, room, propose)
+        gain = search.step(sample, penalties, room, self.pace.new_terms * propose)
 
         fitted = Features(fixed, search.chosen, self.columns.cells).total(search.points)
         if is_curved:
@@ -167,17 +167,17 @@ class Learner:
         return gain / penalties.min()
 
     def _penalties(
-        self, output: int, loss: Loss, curvature: np.ndarray, noise: float
+        self, output: int, information: float, dispersion: float, noise: float
     ) -> np.ndarray:
         """For a condition on each column: what luck could gain, and too little to matter."""
-        rivals = math.log(self.columns.n_bins.sum() * math.sqrt(len(self.totals)))
-        if isinstance(loss, LogLoss):
-            luck, part = tuning.LUCK_FOR_CLASSES * rivals, tuning.PART_FOR_CLASSES * curvature.sum()
+        rivals = math.log(self.n_bins * math.sqrt(len(self.totals)))
+        if self.is_log_loss:
+            luck, part = tuning.LUCK_FOR_CLASSES * rivals, tuning.PART_FOR_CLASSES * information
         else:
             # The more conditions have proved real, the likelier it is that the next one is.
             proved = math.log1p(self.searches[output].size / tuning.CONVINCING)
             luck = tuning.LUCK_FOR_AMOUNTS * max(rivals - proved, 1)
-            part = tuning.PART_FOR_AMOUNTS * self.flat_loss / loss.dispersion(self.totals.values[0])
+            part = tuning.PART_FOR_AMOUNTS * self.flat_loss / dispersion
         # Until other totals have found terms, any one of them may be the lucky one.
         n_found = sum([bool(search.chosen) for search in self.searches])
         doubt = tuning.DOUBT * rivals + math.log(len(self.totals) / max(n_found, 1))

@@ -57,7 +57,7 @@ def fit_points(
     """Newton's method from `points`. Each keeps to its sign in `signs`, unless that is 0."""
     totals, gain = features.total(points), np.inf
     for _ in range(n_steps):
-        gradient, curvature = loss.in_nats(totals)
+        gradient, curvature, _ = loss.in_nats(totals)
         # As under a prior with heavy tails, large points are shrunk little.
         ridge = np.append(1e-6, tuning.FINAL_RIDGE / (1 + np.square(points[1:])))
         pull, gram = features.sums(gradient, curvature if gain > _CURVATURE_HOLDS else None)

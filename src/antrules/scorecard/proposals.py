@@ -37,15 +37,17 @@ class _Answers(NamedTuple):
     factors: np.ndarray
     gains: np.ndarray
 
-    def best(self, least_gain: float, adding: bool) -> list[tuple[float, Product]]:
-        """All the replacements that gain enough, or the best additions."""
-        wanted = (self.requests[:, REPLACED, None] < 0) == adding
-        gains = (self.gains * wanted).ravel()
+    def best(self, least_gain: float, n_new: int) -> list[tuple[bool, float, Product]]:
+        """The replacements and `n_new` best additions that gain enough, and which kind each is."""
+        gains = self.gains.ravel()
         at = (gains > least_gain).nonzero()[0]
-        at = at[(-gains[at]).argsort(kind="stable")[: tuning.NEW_TERMS]] if adding else at
-        parts = gains[at], self.requests[at // 2, PARENT], self.factors.ravel()[at]
-        found = zip(*(part.tolist() for part in parts), strict=True)
-        return [(gain, (*self.parents[parent], factor)) for gain, parent, factor in found]
+        is_new = self.requests[at // 2, REPLACED] < 0
+        new = at[is_new]
+        at = np.concatenate([at[~is_new], new[(-gains[new]).argsort(kind="stable")[:n_new]]])
+        asked = self.requests[at // 2]
+        parts = asked[:, REPLACED] < 0, gains[at], asked[:, PARENT], self.factors.ravel()[at]
+        found = zip(*[part.tolist() for part in parts], strict=True)
+        return [(new, gain, (*self.parents[parent], own)) for new, gain, parent, own in found]
 
 
 class Proposer:
@@ -65,7 +67,12 @@ class Proposer:
         self._parents: dict[Product, list[Product]] = {}
 
     def propose(
-        self, sample: Sample, chosen: list[Product], worths: np.ndarray, least_gain: float
+        self,
+        sample: Sample,
+        chosen: list[Product],
+        worths: np.ndarray,
+        least_gain: float,
+        n_new: int,
     ) -> list[Product]:
         """The best terms to add, and better places for the chosen terms' factors."""
         self.round += 1
@@ -81,10 +88,10 @@ class Proposer:
             answers = [self._extend(sample, scan, parents[:2], columns, children)]
             columns = self._draw_columns(chosen, worths, answers[0])
             answers.append(self._extend(sample, scan, parents[2:], columns, children))
-        moved = [pair for own in answers for pair in own.best(least_gain, adding=False)]
-        added = [pair for own in answers for pair in own.best(least_gain, adding=True)]
-        added.sort(reverse=True, key=itemgetter(0))
-        return [tuple(sorted(term)) for _, term in (*moved, *added[: tuning.NEW_TERMS])]
+        found = [each for own in answers for each in own.best(least_gain, n_new)]
+        added = sorted([each for each in found if each[0]], reverse=True, key=itemgetter(1))
+        best = [each for each in found if not each[0]] + added[:n_new]
+        return [tuple(sorted(term)) for _, _, term in best]
 
     def relatives(self, chosen: list[Product]) -> list[Product]:
         """Longer terms without one factor, or with its opposite: they may say the same in fewer."""

@@ -98,15 +98,20 @@ class TermSearch:
             else [0] * len(products)
         )
 
-    def step(self, sample: Sample, penalties: np.ndarray, room: Room, propose: bool) -> float:
-        """Returns the penalised nats gained. `penalties` are for a condition on each column."""
+    def step(self, sample: Sample, penalties: np.ndarray, room: Room, n_new: int) -> float:
+        """Returns the penalised nats gained. `penalties` are for a condition on each column.
+
+        Up to `n_new` further terms are proposed; with 0, not even changes to the chosen ones.
+        """
         least_gain = tuning.LEAST_PROMISE * penalties.min()
         proposed = (
-            self.proposer.propose(sample, self.chosen, self.worths, least_gain) if propose else []
+            self.proposer.propose(sample, self.chosen, self.worths, least_gain, n_new)
+            if n_new
+            else []
         )
         relatives = (
             []
-            if propose and self.proposer.round % tuning.RELATIVES_EVERY
+            if n_new and self.proposer.round % tuning.RELATIVES_EVERY
             else self.proposer.relatives(self.chosen)
         )
         products = list(dict.fromkeys([*self.chosen, *self.reserve, *relatives, *proposed]))

@@ -56,7 +56,7 @@ def teach(
     log_odds, relevance = np.full(len(variances), -math.log(len(variances))), np.zeros(len(bins))
     for _ in range(tuning.SWEEPS):
         job.check()
-        gradient, curvature = loss.in_nats(totals)
+        gradient, curvature, _ = loss.in_nats(totals)
         left, before = gradient.copy(), effects.copy()
         _sweep(bins, shapes, variances, log_odds, left, curvature, effects, evidence, work)
         _weigh_priors(evidence, _SHARES, log_odds, relevance, work[0])

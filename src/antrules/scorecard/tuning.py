@@ -3,6 +3,8 @@
 Evidence is in nats. Coefficients are in log odds, or in standard deviations of an amount.
 """
 
+from typing import NamedTuple
+
 # The penalty of a condition is LEAST_PENALTY, plus what luck could gain, plus a part that grows
 # with the rows, since on a long table much is significant that matters little.
 LEAST_PENALTY = 0.2
@@ -41,17 +43,24 @@ LAST_SAMPLE = 3.0  # times that, in the last round
 MOST_ROUNDS = 14
 FULL_SAMPLE_TOTALS = 3  # with more totals, SAMPLE falls as the square root of their number,
 FULL_SEARCH_TOTALS = 10  # and likewise MOST_ROUNDS
-SETTLED = 1.5  # the search ends after two rounds that each gain less than this many penalties
 PARENTS = 0.25  # extended in a round, for each chosen condition,
 PARENT_RANGE = (3, 12)  # within these limits
 COLUMNS = 16  # on which a parent is extended
-NEW_TERMS = 30  # that join the pool in a round, besides changes to chosen terms
 LEAST_PROMISE = 0.1  # of a penalty, which a proposal must gain for each condition
 RELATIVES_EVERY = 3  # rounds; the chosen terms' parts and opposites then join the pool
 RESERVE = 20  # terms that stay in the pool without being chosen
-EARLY_ROUNDS = 2  # after which thresholds are sharpened, as they are before the last
 SHARP_GAIN = 2.0  # for which a threshold leaves the grid of round numbers
 CLEAR_GAIN = 8.0  # for which it leaves the place that a teacher gave it, or a last round is undone
+
+
+class Pace(NamedTuple):
+    settled: float  # the search ends after two rounds that each gain less than this many penalties
+    new_terms: int  # that join the pool in a round, besides changes to chosen terms
+    early_rounds: int  # after which thresholds are sharpened, as they are before the last
+
+
+PACE = Pace(2.5, 22, 1)
+PACE_FOR_RISK = Pace(1.5, 30, 2)  # with two classes, faint signals are worth more patience
 
 # The ants.
 MOST_REMOVED = 4  # terms that an ant replaces before local search
