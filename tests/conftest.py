@@ -17,6 +17,12 @@ def pytest_xdist_auto_num_workers(config):
     return None if config.args_source == pytest.Config.ArgsSource.TESTPATHS else 0
 
 
+@pytest.fixture
+def without_workers(monkeypatch):
+    """For the pages' own programs. Starting workers gains nothing while every core runs tests."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+
+
 @pytest.fixture(scope="module")
 def client():
     """Of a real Dask cluster: two processes with memory limits, on loopback."""

@@ -28,7 +28,7 @@ def files(tmp_path, monkeypatch):
 
 
 def test_the_saved_rules_are_the_reported_ones(tmp_path):
-    options = "--resamples 2 --save-rules kept.rules --out page.html"
+    options = "--resamples 2 --set effort=0.1 --save-rules kept.rules --out page.html"
     assert antrules(f"report {tmp_path}/all.csv --target outcome {options}") == 0
     rules, page = RuleList.load("kept.rules"), Path("page.html").read_text(encoding="utf-8")
     assert (rules.target.name, rules.learned_rows) == ("outcome", 300)

@@ -15,7 +15,9 @@ NOISE = [(BOARDS, RANDOM.permutation(WINS)), (RANDOM.random((958, 8)), RANDOM.pe
 @pytest.mark.filterwarnings("ignore:No rule beats")
 @pytest.mark.parametrize("name", ALGORITHMS.values())
 def test_shuffled_labels_score_at_chance(name):
-    results = [evaluate(getattr(antrules, name)(), X, y, cv=3, n_jobs=1) for X, y in NOISE]
+    learner = getattr(antrules, name)()
+    learner.set_params(**{"max_iterations": 10} if hasattr(learner, "max_iterations") else {})
+    results = [evaluate(learner, X, y, cv=3, n_jobs=1) for X, y in NOISE]
     for measure in ("balanced_accuracy", "roc_auc"):  # either has a standard error near 0.02
         assert np.mean([each.mean(measure) for each in results]) == pytest.approx(0.5, abs=0.06)
 

@@ -43,7 +43,7 @@ def test_steering_holds_at_every_size(table):
 
 
 def test_sizes_that_cannot_meet_a_floor_are_left_out(table):
-    learner = ColonyClassifier(min_precision={"yes": 0.95})
+    learner = ColonyClassifier(min_precision={"yes": 0.95}, effort=0.2)
     curve = size_curve(*table, estimator=learner, sizes=[1, 5], cv=2, n_jobs=1)
     assert ([point.max_conditions for point in curve.points], curve.left_out) == ([5], (1,))
     assert "could not meet the floor: 1." in " ".join(str(curve).split())
