@@ -46,7 +46,7 @@ class Loss:
         return self._dispersion(*self.derivatives(totals))
 
     def take(self, rows: np.ndarray) -> Self:
-        parts = {name: own[rows] for name, own in vars(self).items() if np.ndim(own)}
+        parts = {name: own[rows] for name, own in vars(self).items() if getattr(own, "ndim", 0)}
         return replace(self, **parts)
 
     def without_noise(self, noise: np.ndarray) -> Self:

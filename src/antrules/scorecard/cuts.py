@@ -84,7 +84,7 @@ def best_end(
     low, end, high = ends.tolist()
     gains = np.bincount(fine - low - 1, gains, high - low)
     below, above = gains[1 : end - low], gains[end - low : -1]
-    moves = np.concatenate([np.cumsum(below[::-1])[::-1], [0], np.cumsum(above)])
+    moves = np.concatenate([below[::-1].cumsum()[::-1], [0], above.cumsum()])
     if moves.max() <= least_gain:
         return end
     as_good = low + 1 + np.flatnonzero(moves >= moves.max() - _ROUNDNESS)

@@ -203,6 +203,8 @@ class Learner:
             self._sharpen(output)
 
     def _sharpen(self, output: int, least_gain: float = tuning.SHARP_GAIN) -> None:
+        if not self.columns.ends:
+            return
         search, loss, values = self.searches[output], self.loss(output), self.totals.values[output]
         points = search.points[len(self.fixed[output]) :]
         values = sharpen(self.columns, search.chosen, points, loss, values, least_gain)

@@ -31,7 +31,7 @@ def sharpen(
         ends, bins = columns.ends[column], columns.cells.bins[column]
         if ends[bin + 1] - ends[bin - 1] <= 2:
             continue
-        rows = np.flatnonzero(bins - np.uint8(bin) < 2)
+        rows = (bins - np.uint8(bin) < 2).nonzero()[0]
         rests, lifts = zip(*used, strict=True)
         if any(rests):
             lift = np.array(lifts) @ evaluate(rests, columns.cells.take(rows))

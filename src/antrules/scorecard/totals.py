@@ -44,15 +44,25 @@ class ClassTotals(Totals):
         super().__init__(starts, len(classes))
         self.classes, self.weights, self.offsets = classes, weights, offsets
         self.sum_of_odds = np.sum([self._odds(output) for output in range(len(starts))], axis=0)
+        self._held: tuple[int, np.ndarray, Loss] | None = None
 
     def _odds(self, output: int) -> np.ndarray:
         return np.exp((self.values[output] + self.offsets[output]).clip(-MOST_LOG, MOST_LOG))
 
+    def _holding_others(self, output: int) -> tuple[int, np.ndarray, Loss]:
+        """The other classes' odds, and the loss. Both last until another total has its turn."""
+        if self._held is None or self._held[0] != output:
+            if self._held:
+                self.sum_of_odds = self._held[1] + self._odds(self._held[0])
+            others = np.maximum(self.sum_of_odds - self._odds(output), 1e-12 * self.sum_of_odds)
+            offset = self.offsets[output] - np.log(others)
+            loss = LogLoss((self.classes == output) * 1.0, self.weights, offset)
+            self._held = output, others, loss
+        return self._held
+
     def loss(self, output: int) -> Loss:
-        others = np.maximum(self.sum_of_odds - self._odds(output), 1e-12 * self.sum_of_odds)
-        return LogLoss(self.classes == output, self.weights, self.offsets[output] - np.log(others))
+        return self._holding_others(output)[2]
 
     def set(self, output: int, values: np.ndarray) -> None:
-        self.sum_of_odds = np.maximum(self.sum_of_odds - self._odds(output), 0)
+        self._holding_others(output)
         self.values[output] = values
-        self.sum_of_odds += self._odds(output)
