@@ -12,6 +12,7 @@ from antrules.refinement.rounding import allowed_errors, whole_units
 from antrules.refinement.scoring import Scored, Scoring
 
 _LONGEST_STEP = 0.5  # of a score, over a rule's whole range
+_COARSEST_SHARE = 0.1  # of a score, for a digit; so that no factor is rounded to zero
 _CELLS_AT_ONCE = 2**18
 
 
@@ -77,7 +78,8 @@ def stepped(
     worth = (np.array(numbers) if scoring.has_logs else 1 / scoring.unit) / reach
     powers = np.zeros(len(free))
     if model.is_amount:
-        powers = np.floor(np.log10(allowed_errors(precision) * worth[free]))
+        errors = np.minimum(allowed_errors(precision), _COARSEST_SHARE)
+        powers = np.floor(np.log10(errors * worth[free]))
     step, units = step.clip(-_LONGEST_STEP, _LONGEST_STEP), 10**powers / worth[free]
     moves = whole_units(step, precision, units, np.zeros(len(free)))
     if (error := moves * units - step) @ precision @ error < step @ precision @ step:

@@ -175,11 +175,11 @@ class Proposer:
         """Mostly those of the best chosen terms, and those that have most left to add."""
         requests = answers.requests
         gains = answers.gains.sum(axis=1) * (requests[:, REPLACED] < 0)
-        appeal = np.bincount(requests[:, COLUMN], gains, len(self.columns))
+        appeal = np.bincount(requests[:, COLUMN], gains, len(self.columns)).astype(np.float64)
         for term, worth in zip(chosen, worths.tolist(), strict=True):
             for factor in term:
                 appeal[factor >> COLUMN_SHIFT] += worth
-        appeal = appeal * self.random.random(len(appeal)) ** 2
+        appeal *= self.random.random(len(appeal)) ** 2
         return (-appeal).argsort(kind="stable")[: tuning.COLUMNS]
 
     def _requests(
