@@ -5,6 +5,7 @@
   gbap        what GBAP's ants build on tic-tac-toe, with and without pheromone
   parts       the time of a built-in part, rewritten as a function
   speed       against LightGBM and JRip, which need the `bench` group
+  awkward     processor time on wide, many-class and mostly missing tables; GBAP's memory
   myra        accuracy and size against MYRA, on two or three folds. It takes an hour
   myra-speed  against MYRA, on the first of ten folds
 
@@ -28,6 +29,7 @@ from antrules.experiments.datasets import tic_tac_toe
 from antrules.frames.table import Table
 from benchmarks.parts import REWRITTEN
 from benchmarks.peers.protocol import Problem
+from benchmarks.scaling import awkward_tables, fit_apart, planted
 
 MODELS = {
     "ant-miner": antrules.AntMinerClassifier(),
@@ -229,6 +231,24 @@ def speed(arguments):
             print(f"{name}: {times[peer] / times[name]:.3g} times as fast as {peer}")
 
 
+def awkward(arguments):
+    def processor_seconds(model, X, y):
+        y = pd.factorize(y)[0].astype(float) if is_regressor(model) else y
+        model.fit(X[:100], y[:100])
+        start = time.process_time()
+        model.fit(X, y)
+        return round(time.process_time() - start, 1)
+
+    models = chosen(arguments)
+    for title, X, y in awkward_tables():
+        print(title, {n: processor_seconds(m, X, y) for n, m in models.items()}, flush=True)
+    X, y = planted(1_000)
+    for name in models.keys() & {"gbap", "mogbap"}:
+        for n in (100, 1_000, 10_000):
+            cost = fit_apart(clone(models[name]).set_params(n_generations=n), X, y)[0]
+            print(f"{name}, {n:,} generations: {cost.extra_mb:.1f} MB")
+
+
 def myra_peer(arguments, name, problem):
     from benchmarks.peers.in_java import Myra
 
@@ -287,7 +307,7 @@ def myra_speed(arguments):
 
 
 def main():
-    jobs = (accuracy, pheromone, gbap, parts, speed, myra, myra_speed)
+    jobs = (accuracy, pheromone, gbap, parts, speed, awkward, myra, myra_speed)
     by_name = {job.__name__.replace("_", "-"): job for job in jobs}
     parser = argparse.ArgumentParser(
         "python -m benchmarks.published",

@@ -90,3 +90,23 @@ def test_a_cached_kernel_runs_and_raises_without_numbas_compiler(tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     printed = [subprocess.check_output([sys.executable, program], env=environment) for _ in "12"]
     assert [each.split() for each in printed] == [[b"refused", b"True"], [b"refused", b"False"]]
+
+
+def test_a_kernels_copy_of_a_subkernel_is_hidden_from_other_callers():
+    """LLVM changes the arguments of that copy, so a call that found it by name would crash."""
+
+    @bare_subkernel
+    def total(unused, values):
+        result = 0.0
+        for value in values:
+            result += value
+        return result
+
+    def twice(values):
+        return total(values[1:], values) + total(values[2:], values[1:])
+
+    kind = numba.float64[::1]
+    total.compile((kind, kind))
+    (compiled,) = total.overloads.values()
+    compiled.library.get_function(compiled.fndesc.mangled_name).add_function_attribute("noinline")
+    assert bare_kernel(twice)(np.arange(1.0, 4)) == numba.njit(twice)(np.arange(1.0, 4)) == 11
