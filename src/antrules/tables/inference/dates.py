@@ -64,6 +64,8 @@ class DateReader:
             for cells in texts.cast_candidates():
                 with suppress(pa.ArrowInvalid):
                     return _finished(cells.cast(pa.timestamp("us", zone)))
+        if not required and texts.lacks(r"\d\D+\d"):
+            return None
         if not required and texts.sample_lacks(lambda some: matches(some.trimmed, _MOMENT)):
             return None
         days, *clock, zone_texts = pc.extract_regex(texts.trimmed, _MOMENT).flatten()

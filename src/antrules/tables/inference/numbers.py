@@ -20,6 +20,7 @@ from antrules.tables.source import Source
 
 AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _CURRENCY = r"(?:US|R|A|C)?\p{Sc}|USD|EUR|GBP|CHF|kr|zł"
+_START = f"^(?:[^A-Za-z]|{_CURRENCY}|(?i:inf))"
 _POINT_CURRENCY = r"^[-+(]? ?(?:US|A|C)?[$£¥₹] ?-?\d+,"  # written where commas group thousands
 _UNIT_IN_NAME = re.compile(r"[\s_(\[]([^\W\d_]{1,3})[)\]]?$")
 _LARGEST_EXACT = 2**53
@@ -81,7 +82,7 @@ class NumberReader:
         return None
 
     def _read_formatted(self, texts: Texts, required: bool, advice: str) -> Any:
-        if not required and texts.sample_lacks(lambda some: matches(_bare(some), _ANY_FORM)):
+        if not required and (texts.lacks(_START) or texts.sample_lacks(_are_numbers)):
             return None
         has_units = matches(texts.trimmed, r"[^\d.,+-]|-$").any()
         digits = _bare(texts) if has_units else texts.trimmed
@@ -200,13 +201,16 @@ def _hundredths(digits: pa.Array) -> np.ndarray:
 
 def _has_padding(cells: pa.Array) -> bool:
     """Whether any cell starts with a zero and another digit."""
-    text = np.frombuffer(content(cells), np.uint8)
-    if len(text) <= max(1, len(cells) - cells.null_count):  # no cell has two characters
-        return False
-    bounds = np.frombuffer(cells.buffers()[1], np.int32)[cells.offset :][: len(cells) + 1]
+    _, offsets, data = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    if (end := int(bounds[-1])) - (start := int(bounds[0])) <= max(
+        1, len(cells) - cells.null_count
+    ):
+        return False  # no cell has two characters
+    text = np.frombuffer(data, np.uint8, end - start, start)
     pairs = (text[:-1] == ord("0")) & (text[1:] - ord("0") < 10)
-    rows = np.flatnonzero(pairs.take(bounds[:-1] - bounds[0], mode="clip"))
-    return bool((bounds[rows + 1] - bounds[rows] > 1).any())
+    (rows,) = pairs.take(bounds[:-1] - start if start else bounds[:-1], mode="clip").nonzero()
+    return bool(len(rows) and (bounds[rows + 1] - bounds[rows] > 1).any())
 
 
 def narrowed(values: np.ndarray) -> pa.Array:
@@ -217,6 +221,10 @@ def narrowed(values: np.ndarray) -> pa.Array:
         if missing.all() or not ((part == np.floor(part)) & (abs(part) < _LARGEST_EXACT)).all():
             return to_arrow(values, missing)
     return to_arrow(known.astype(np.int64), missing)
+
+
+def _are_numbers(texts: Texts) -> np.ndarray:
+    return matches(_bare(texts), _ANY_FORM)
 
 
 def _bare(texts: Texts) -> pa.Array:

@@ -83,6 +83,10 @@ class Texts:
             return False
         return self.mostly(matches(self.trimmed, pattern))
 
+    def lacks(self, pattern: str) -> bool:
+        """Whether no value, or none of a sample, matches. It spares compiling a longer pattern."""
+        return not matches((self._spread_sample or self).trimmed, pattern).any()
+
     def sample_lacks(self, fitting: Callable[["Texts"], np.ndarray]) -> bool:
         """Whether no value of an even sample fits, which saves trying all the others."""
         return self._spread_sample is not None and not fitting(self._spread_sample).any()
