@@ -13,6 +13,7 @@ from antrules.refinement.scoring import Scored, Scoring
 
 _LONGEST_STEP = 0.5  # of a score, over a rule's whole range
 _COARSEST_SHARE = 0.1  # of a score, for a digit; so that no factor is rounded to zero
+_USUAL_RATIO = 1.3  # of a curvature in the table to that in the sample, at most
 _CELLS_AT_ONCE = 2**18
 
 
@@ -64,13 +65,13 @@ def stepped(
     reach = np.ones(len(numbers))
     if not scoring.is_list:
         reach[: len(model)] = [term.most_units for term in model.rules]
-    # A rule of few rows may have more curvature in the table than the sample shows.
-    growth = np.sqrt(np.maximum(slopes[:, 1] / np.maximum(fit.slopes[:, 1], 1e-300), 1))
     is_free = (fit.slopes[:, 1] > 0) & (np.array(numbers) > 0 if scoring.has_logs else True)
     free = np.array([at for at in np.flatnonzero(is_free) if at not in fixed], np.intp)
-    nats, sizes = 1 / (row_weight * fit.dispersion), (growth / reach)[free]
+    nats, sizes = 1 / (row_weight * fit.dispersion), 1 / reach[free]
     precision = fit.hessian[np.ix_(free, free)] * np.outer(sizes, sizes) * nats
-    precision += np.diag(1 + 1e-9 * precision.diagonal())  # a prior on the old numbers
+    # A rule of few rows may have far more curvature in the table than the sample shows.
+    excess = np.maximum(slopes[free, 1] / fit.slopes[free, 1] - _USUAL_RATIO, 1e-9)
+    precision += np.diag(1 + excess * precision.diagonal())  # the 1 is a prior on the old numbers
     step = np.linalg.solve(precision, (slopes[:, 0] / reach)[free] * nats)
     if n_others := scoring.outputs.max():  # each class steps as if the others stood still
         step *= n_others / (n_others + 1)

@@ -14,6 +14,8 @@ from antrules.refinement.newton import SampleFit, slopes_on, stepped
 from antrules.refinement.scoring import LabelScoring, Scoring
 from antrules.refinement.thresholds import Thresholds
 
+_SAFE_STEP = 0.5  # in the score of any row
+
 
 def refined(
     model: Any,
@@ -97,6 +99,8 @@ def _with_new_numbers(
     if model != old.model:
         slopes = slopes + fit.slopes - SampleFit(old, sample, weights, full=False).slopes
     better = new.with_numbers(stepped(new, slopes, fit, sums.weight / sums.n_rows, pinned))
+    if _has_overshot(new, replace(new, model=better), problem):
+        return model
     if new.is_list:
         return better
     neutral, terms = int(model.multiplies), []
@@ -107,6 +111,27 @@ def _with_new_numbers(
         if at in pinned or term.points != neutral:
             terms.append(term)
     return replace(better, rules=tuple(terms))
+
+
+def _has_overshot(old: Scoring, new: Scoring, problem: Problem) -> bool:
+    """Only a long step can, and only that is worth a pass to find out."""
+    _, block = next(old.model.matcher.blocks(problem.sample.table))
+    _, same = next(new.model.matcher.blocks(problem.sample.table))
+    y = problem.sample.y[: block.n_rows]
+    if np.abs(old.on(block, y).scores - new.on(same, y).scores).max() < _SAFE_STEP:
+        return False
+    names = [column.name for column in old.model.columns]
+    before, after = problem.total(partial(_losses, (old, new)), names)
+    return bool(after > before)
+
+
+def _losses(scorings: tuple[Scoring, ...], part: Training) -> np.ndarray:
+    losses = np.zeros(len(scorings))
+    for at, scoring in enumerate(scorings):
+        for rows, block in scoring.model.matcher.blocks(part.table):
+            own = scoring.on(block, part.y[rows]).losses()
+            losses[at] += own.sum() if part.weights is None else own @ part.weights[rows]
+    return losses
 
 
 def _pinned(model: Any, pinned: Any) -> set[int]:

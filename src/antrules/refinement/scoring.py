@@ -156,6 +156,11 @@ class Scored:
         loss = scoring.loss(self.targets[outputs, rows], self.offsets[outputs, rows])
         return loss.by_row(old) - loss.by_row(new)
 
+    def losses(self) -> np.ndarray:
+        """Each row's. With several scores, the true class's log loss is that of them all."""
+        losses = self.scoring.loss(self.targets, self.offsets).by_row(self.scores)
+        return (losses * self.targets).sum(axis=0) if len(losses) > 1 else losses[0]
+
     def derivatives(self) -> tuple[np.ndarray, np.ndarray]:
         """The residuals and the curvatures."""
         loss = self.scoring.loss(self.targets, self.offsets)
