@@ -11,7 +11,7 @@ from antrules.model.outputs import plain_number
 from antrules.refinement.rounding import allowed_errors, whole_units
 from antrules.refinement.scoring import Scored, Scoring
 
-_LONGEST_STEP = 0.5  # of a score, over a rule's whole range
+_LONGEST_STEP = 1.0  # of a score, over a rule's whole range
 _COARSEST_SHARE = 0.1  # of a score, for a digit; so that no factor is rounded to zero
 _USUAL_RATIO = 1.3  # of a curvature in the table to that in the sample, at most
 _CELLS_AT_ONCE = 2**18
@@ -81,7 +81,10 @@ def stepped(
     if model.is_amount:
         errors = np.minimum(allowed_errors(precision), _COARSEST_SHARE)
         powers = np.floor(np.log10(errors * worth[free]))
-    step, units = step.clip(-_LONGEST_STEP, _LONGEST_STEP), 10**powers / worth[free]
+    units = 10**powers / worth[free]
+    step /= max(1, np.abs(step).max(initial=0) / _LONGEST_STEP)
+    if scoring.has_logs:
+        step = np.expm1(step * sizes) / sizes
     moves = whole_units(step, precision, units, np.zeros(len(free)))
     if (error := moves * units - step) @ precision @ error < step @ precision @ step:
         for at, move, power in zip(free, moves, powers, strict=True):
