@@ -4,7 +4,7 @@ import numpy as np
 
 from antrules.colony.engine.editor import ListEditor
 from antrules.colony.engine.packing import ABOVE, AT_MOST, CANDIDATE, FIRST, IN, LENGTH, unpack
-from antrules.colony.engine.problem import MoveSettings, Order, make_features, make_goal
+from antrules.colony.engine.problem import Limits, MoveSettings, Order, make_features, make_goal
 from antrules.compiled.job import Job
 
 
@@ -39,20 +39,26 @@ def flags(bitset, n_rows):
     return np.unpackbits(bitset.view(np.uint8), bitorder="little")[:n_rows].astype(bool)
 
 
-def random_editor(seed, n_rows=200, n_threads=1, graded=False, falling=False, **settings):
-    """An editor on noisy rows with missing values, and their bins."""
+def random_editor(
+    seed, n_rows=200, graded=False, falling=False, penalty=0.1, sample=10**6, noise=1
+):
+    """An editor on noisy rows with missing values, their bins, and each candidate's utility."""
     random = np.random.default_rng(seed)
     n_bins, has_order = np.array([9, 200, 3, 8, 4]), np.array([True, True, True, False, False])
     bins = random.integers(0, n_bins[:, None], (5, n_rows)).astype(np.uint8)
     classes = ((bins[0] > 4) + (bins[3] % 3 == 0) * (bins[1] < 150)) % 3
-    utility = np.eye(3)[:, classes] + random.random((3, n_rows))
+    factors = np.vstack([np.eye(3)[:, classes], noise * random.random((3, n_rows))]).astype(
+        np.float32
+    )
+    loadings, allowed = np.hstack([np.eye(3), np.eye(3)]), np.full((3, 5), 15, np.uint8)
     order = Order(np.arange(3.0 * falling), np.ones(3, np.int64), np.full(5, falling))
-    goal = make_goal(utility, graded, np.ones(n_rows), np.full((3, 5), 15, np.uint8), order)
-    usual = MoveSettings(0.1, 40, 400, 12, 1.0, 10**6, 0.2, 1.0, True)
+    goal = make_goal(loadings, factors, graded, np.ones(n_rows, np.float32), allowed, order)
     digit_nats = random.integers(0, 3, n_bins.sum()) * np.repeat(has_order, n_bins)
     digit_nats[np.cumsum(n_bins) - n_bins] = 0
     features = make_features(bins, n_bins, has_order, digit_nats)
-    return ListEditor(features, goal, usual._replace(**settings), Job(n_threads), seed), bins
+    editor = ListEditor(features, goal, Limits(40, 400, 12, 1.0, sample, True), Job(), seed)
+    editor.settings = MoveSettings(penalty)
+    return editor, bins, loadings @ factors
 
 
 def size(rules):

@@ -51,9 +51,13 @@ def test_quantiles_hold_on_new_rows(objective, share):
 
 def test_counts_are_never_predicted_below_zero():
     X, y = houses(2000)
-    visits = np.random.default_rng(0).poisson(np.where(X.x0 > 70, 4, 0.2))
-    labels = ColonyRegressor(objective="poisson").fit(X, visits).rules_.labels
-    assert sorted(labels) == pytest.approx([0.2, 4], rel=0.15)
+    labels = []
+    for seed in range(5):
+        visits = np.random.default_rng(seed).poisson(np.where(X.x0 > 70, 4, 0.2))
+        labels.append(sorted(ColonyRegressor(objective="poisson").fit(X, visits).rules_.labels))
+    assert all(own[0] == pytest.approx(0.2, rel=0.15) for own in labels)
+    # About one sample in ten has a chance gap in its counts that earns a further rule.
+    assert sum(own == pytest.approx([0.2, 4], rel=0.15) for own in labels) >= 4
     with pytest.raises(AntrulesError, match="zero or more"):
         ColonyRegressor(objective="poisson").fit(X, -y)
 

@@ -1,51 +1,62 @@
 from itertools import combinations
 
-import numba
 import numpy as np
 import pytest
 
-from antrules.colony.engine import editor as editing
-from antrules.colony.engine.histograms import (
-    best_condition,
-    fill_histogram,
-    make_histogram,
-    net_gain,
-)
+from antrules.colony import tuning
+from antrules.colony.engine.conditions import best_condition
+from antrules.colony.engine.deciding import deciding
+from antrules.colony.engine.histograms import fill_histogram
 from antrules.colony.engine.packing import (
     ABOVE,
     AT_MOST,
     CANDIDATE,
+    FIRST,
     IN,
+    LENGTH,
     NOT_IN,
     default_only,
     pack,
 )
-from antrules.colony.engine.problem import HAS_ORDER, N_BINS, START, condition_nats, select
+from antrules.colony.engine.pheromone import lay_pheromone
+from antrules.colony.engine.problem import HAS_ORDER, N_BINS, bitsets, condition_nats, select
+from antrules.colony.engine.scratch import ALL, GAINS, LOSSES, NET
+from antrules.colony.engine.state import RANK
+from antrules.compiled.bare import bare_kernel
 from tests.colony import naive
 
 
-@numba.njit
-def selected(features, condition):
-    out = np.empty(features.planes.shape[2], np.uint64)
+@bare_kernel
+def selected(features, condition, out):
     select(features, condition, out)
-    return out
-
-
-@numba.njit
-def priced(histogram, features, goal, state, condition, penalty):
-    columns, candidate = histogram.columns[0], np.int64(1)
-    gain, loss, _ = fill_histogram(
-        histogram, len(columns), features, state, goal.utility[candidate], goal.members[candidate],
-        goal.members[-1], np.int64(-1), np.int64(10**6), np.int64(0), np.bool_(False),
-    )  # fmt: skip
-    allowed, room = goal.allowed[candidate], np.int64(6)
-    best = best_condition(histogram.sums, columns, features, allowed, gain - loss, penalty, room)
-    return best, net_gain(histogram.sums, features.layout, condition, gain - loss)
-
-
-@numba.njit
-def nats(features, condition):
     return condition_nats(features, condition)
+
+
+@bare_kernel
+def priced(scratch, sample, widened, penalty):
+    candidate, n_columns, room = np.int64(1), np.int64(5), np.int64(6)
+    gain, loss = fill_histogram(scratch, candidate, n_columns, sample, widened)
+    sums, columns, allowed = scratch.histogram[NET], scratch.view[:5], scratch.goal.allowed[1]
+    return best_condition(sums, columns, scratch.features, allowed, gain - loss, penalty, room)[1]
+
+
+def rows_and_nats(features, condition):
+    out = np.empty(features.planes.shape[2], np.uint64)
+    nats = selected(features, condition, out)
+    return naive.flags(out, len(features.cells)), nats
+
+
+def histogram_of(editor, rows, sample=10**6, widened=0, penalty=0.1):
+    """The sums for candidate 1 on some rows, and the condition that they favour."""
+    scratch = editor._scratch
+    scratch.view[:5], scratch.tests[ALL] = np.arange(5), bitsets(rows[None])[0]
+    chosen = priced(scratch, sample, widened, penalty)
+    return scratch.histogram.copy(), chosen
+
+
+def by_bin(editor, bins, values):
+    sizes = editor.features.layout[:, N_BINS]
+    return np.concatenate([np.bincount(own, values, n) for own, n in zip(bins, sizes, strict=True)])
 
 
 def every_condition(features):
@@ -65,52 +76,61 @@ def every_condition(features):
 
 
 def test_bit_planes_select_the_rows_that_pass():
-    editor, bins = naive.random_editor(0, n_rows=130)
+    editor, bins, _ = naive.random_editor(0, n_rows=130)
     for condition in every_condition(editor.features):
-        found = naive.flags(selected(editor.features, condition), 130)
-        assert (found == naive.passes(condition, bins)).all()
+        assert (rows_and_nats(editor.features, condition)[0] == naive.passes(condition, bins)).all()
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_one_histogram_finds_the_best_of_all_conditions(seed):
-    editor, bins = naive.random_editor(seed, n_rows=90)
+    editor, bins, utility = naive.random_editor(seed, n_rows=90)
     editor.load(default_only(seed % 2 * 2))
     features, penalty = editor.features, 0.02 + 0.1 * seed
-    change = editor.goal.utility[1] - editor.goal.utility[seed % 2 * 2]
-    histogram = make_histogram(features)
-    histogram.columns[:] = np.arange(5), features.layout[:, START]
-    nets = {c: change[naive.passes(c, bins)].sum() for c in every_condition(features)}
-    paid = {c: net - penalty * nats(features, c) for c, net in nets.items()}
-    for condition in list(nets)[::37]:
-        (_, chosen), net = priced(histogram, features, editor.goal, editor._now, condition, penalty)
-        assert net == pytest.approx(nets[condition], abs=1e-3)
+    change = utility[1] - utility[seed % 2 * 2]
+    sums, chosen = histogram_of(editor, np.ones(90, bool), penalty=penalty)
+    assert sums[GAINS] == pytest.approx(by_bin(editor, bins, change.clip(0)), abs=1e-3)
+    assert sums[LOSSES] == pytest.approx(by_bin(editor, bins, change.clip(None, 0)), abs=1e-3)
+    paid = {}
+    for condition in every_condition(features):
+        rows, nats = rows_and_nats(features, condition)
+        paid[condition] = change[rows].sum() - penalty * nats
     # A negation pays 1% more, so that the plain form wins a tie.
     assert paid[chosen] == pytest.approx(
         max(paid.values()), abs=0.011 * penalty * features.nats.max()
     )
 
 
+def test_a_widened_histogram_adds_rows_and_a_sampled_one_is_unbiased():
+    editor, bins, utility = naive.random_editor(0, n_rows=4096)
+    editor.load(default_only(0))
+    whole, some = by_bin(editor, bins, utility[1] - utility[0]), bins[2] == 1
+    histogram_of(editor, some)
+    assert histogram_of(editor, ~some, widened=1)[0][NET + 1] == pytest.approx(whole, abs=1e-2)
+    samples = [histogram_of(editor, some | ~some, sample=200)[0][NET, :9] for _ in range(300)]
+    assert np.std(samples, axis=0).min() > 5
+    assert np.mean(samples, axis=0) == pytest.approx(whole[:9], abs=20)
+
+
 @pytest.mark.parametrize("graded", [False, True])
-@pytest.mark.parametrize("batched", [False, True])
+@pytest.mark.parametrize(("sample", "n_rows"), [(10**6, 200), (20, 700)])
 @pytest.mark.parametrize("seed", range(5))
-def test_every_move_keeps_the_books_right_and_never_loses(seed, batched, graded, monkeypatch):
-    monkeypatch.setattr(editing, "BATCHED_FROM", 0 if batched else 10**9)
-    editor, bins = naive.random_editor(seed, graded=graded, penalty=0.04)
-    utility, random = editor.goal.utility.astype(float), np.random.default_rng(seed)
+def test_every_move_keeps_the_books_right_and_never_loses(seed, sample, n_rows, graded):
+    editor, bins, utility = naive.random_editor(seed, n_rows, graded, penalty=0.04, sample=sample)
     editor.load(default_only(0))
 
     def loss():
-        rules, (regret, nats) = editor.rules(), editor.evaluate()
-        matched = naive.matches(rules, bins)
-        assert (editor.deciding() == matched.argmax(axis=0)).all()
+        rules, state = editor.rules(), editor._state
+        first = naive.matches(rules, bins).argmax(axis=0)
+        assert (state.slots[RANK][state.owners[:n_rows]] == first).all()
+        assert (deciding(editor.features, rules) == first).all()
         true = utility.max(axis=0).sum() - naive.utility_of(rules, bins, utility)
-        assert regret == pytest.approx(true, abs=1e-3)
+        assert editor.regret == pytest.approx(true, abs=1e-3)
         assert editor.size == naive.size(rules)
-        return regret + editor.settings.penalty * nats
+        return editor.regret + editor.settings.penalty * editor.nats
 
     first = loss()
     for _ in range(4):
-        editor.remove(random.permutation(editor.n_rules)[:2])
+        editor.remove(2)
         before = loss()
         editor.grow(25)
         grown = loss()
@@ -119,16 +139,30 @@ def test_every_move_keeps_the_books_right_and_never_loses(seed, batched, graded,
     assert loss() < 0.6 * first
 
 
+def test_the_books_stay_right_on_a_list_longer_than_its_checkpoints_are_apart():
+    editor, bins, utility = naive.random_editor(0, 900, penalty=0.01, noise=5)
+    editor.load(default_only(0))
+    for _ in range(3):
+        editor.remove(5)
+        editor.grow(150)
+        editor.revise(everything=True)
+    assert editor.n_rules > 33
+    true = utility.max(axis=0).sum() - naive.utility_of(editor.rules(), bins, utility)
+    assert editor.regret == pytest.approx(true, abs=1e-2)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_graded_rules_get_their_best_candidates_or_keep_a_falling_order(seed):
     for falling in (False, True):
-        editor, bins = naive.random_editor(seed, graded=True, falling=falling, penalty=0.04)
+        editor, bins, utility = naive.random_editor(
+            seed, graded=True, falling=falling, penalty=0.04
+        )
         editor.load(default_only(0))
         editor.grow(40)
         editor.revise(everything=True)
         rules = editor.rules()
-        deciding = naive.matches(rules, bins).argmax(axis=0)
-        worth = [editor.goal.utility[:, deciding == at].sum(axis=1) for at in range(len(rules))]
+        first = naive.matches(rules, bins).argmax(axis=0)
+        worth = [utility[:, first == at].sum(axis=1) for at in range(len(rules))]
         assert len(set(rules[:, CANDIDATE])) >= 2
         if falling:
             assert (np.diff(rules[:, CANDIDATE]) <= 0).all()
@@ -138,15 +172,23 @@ def test_graded_rules_get_their_best_candidates_or_keep_a_falling_order(seed):
             )
 
 
-def test_reverting_and_loading_restore_a_list():
-    editor, _ = naive.random_editor(1)
+def test_loading_restores_a_list():
+    editor, *_ = naive.random_editor(1, noise=3)
     editor.load(default_only(0))
     editor.grow(20)
-    rules, appraisal = editor.rules(), editor.evaluate()
-    editor.keep()
-    for restore in (editor.revert, lambda: editor.load(rules)):
-        editor.remove(np.arange(3))
-        editor.grow(3)
-        restore()
-        assert (editor.rules() == rules).all()
-        assert editor.evaluate() == pytest.approx(appraisal)
+    rules, appraisal = editor.rules(), (editor.regret, editor.nats)
+    editor.remove(3)
+    editor.grow(3)
+    assert (editor.regret, editor.nats) != pytest.approx(appraisal)
+    editor.load(rules)
+    assert (editor.rules() == rules).all()
+    assert (editor.regret, editor.nats) == pytest.approx(appraisal)
+
+
+def test_pheromone_moves_towards_the_columns_that_a_list_uses():
+    rules = np.vstack([default_only(1), default_only(0)])
+    rules[0, LENGTH], rules[0, FIRST] = 1, pack.py_func(3, ABOVE, 2, False)
+    pheromone, marks = np.ones((2, 16)), np.full((2, 16), tuning.UNUSED_MARK / 4)
+    marks[:, 3] = tuning.USED_MARK, 1
+    lay_pheromone(pheromone, rules, np.empty(16))
+    assert pheromone == pytest.approx(1 + tuning.EVAPORATION * (marks - 1))

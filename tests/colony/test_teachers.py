@@ -7,11 +7,14 @@ from antrules.binning.sampling import MOST_ROWS, draw_rows, sampling_rates
 from antrules.binning.training import Training
 from antrules.colony import tuning
 from antrules.colony.teachers import bayes
+from antrules.colony.teachers.amounts import AmountTeacher
 from antrules.colony.teachers.blend import teach
-from antrules.colony.teachers.boosting import boost
-from antrules.colony.teachers.classes import ClassTeacher
+from antrules.colony.teachers.classes import ClassTeacher, boosted
 from antrules.colony.teachers.synthetic import with_synthetic
+from antrules.colony.teachers.trees import add_tree, grow_tree, make_tree
+from antrules.compiled.bare import bare_kernel
 from antrules.compiled.job import Job
+from antrules.compiled.packed import packed
 
 
 def rows_of(X, y):
@@ -62,19 +65,19 @@ def test_both_teachers_come_close_to_known_probabilities():
     rows, chance = logistic(800)
     assert (
         abs(
-            teach(rows, with_synthetic(rows, 100, Job()), Job()).probabilities[1, :800] - chance
+            teach(rows, with_synthetic(rows, 100, Job()), Job()).predictions[1, :800] - chance
         ).mean()
         < 0.08
     )
     rows, chance = logistic(10_000)
-    assert abs(boost(rows, rows.bins, Job()).probabilities[1] - chance).mean() < 0.06
+    assert abs(boosted(rows, rows.bins, Job()).predictions[1] - chance).mean() < 0.06
 
 
 @pytest.mark.parametrize(
     "soft_labels_of",
     [
         lambda rows: teach(rows, with_synthetic(rows, 100, Job()), Job()),
-        lambda rows: boost(rows, rows.bins, Job()),
+        lambda rows: boosted(rows, rows.bins, Job()),
     ],
 )
 def test_teachers_are_judged_on_rows_that_they_did_not_see(soft_labels_of):
@@ -83,6 +86,58 @@ def test_teachers_are_judged_on_rows_that_they_did_not_see(soft_labels_of):
     teacher = ClassTeacher(rows, soft_labels_of(rows))
     assert teacher.log_loss / 6000 > np.log(2) - 0.01
     assert not teacher.is_informed
+
+
+@bare_kernel
+def one_tree(tree, batch, bins, scores):
+    add_tree(tree, bins, grow_tree(tree, batch, 1.0), scores)
+
+
+def plain_tree(bins, has_order, slopes, curvatures, rows, depth=0):
+    """What a tree adds to each row, by trying every split."""
+
+    def fit(part):
+        return slopes[part].sum() ** 2 / (curvatures[part].sum() + tuning.RIDGE)
+
+    sides = [
+        own <= bin if ordered else own == bin
+        for own, ordered in zip(bins, has_order, strict=True)
+        for bin in range(own.max() + 1)
+    ]
+    best = max(sides, key=lambda side: fit(rows & side) + fit(rows & ~side))
+    gain = fit(rows & best) + fit(rows & ~best) - fit(rows)
+    if depth == tuning.DEPTH or gain <= tuning.GAIN_PER_LEVEL * depth:
+        return rows * tuning.RATE * fit(rows) / slopes[rows].sum()
+    children = (rows & best, rows & ~best)
+    return sum(plain_tree(bins, has_order, slopes, curvatures, own, depth + 1) for own in children)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_boosted_tree_is_the_greedy_one(seed):
+    random = np.random.default_rng(seed)
+    n_bins, has_order = np.array([9, 30, 3, 8, 4]), np.array([True, True, True, False, False])
+    bins = random.integers(0, n_bins[:, None], (5, 600)).astype(np.uint8)
+    slopes = (bins[0] > 4) * (bins[3] == 2) - 0.5 * (bins[1] < 9) + random.normal(0, 0.9, 600)
+    curvatures, scores = random.uniform(0.5, 1.5, 600), np.zeros(600, np.float32)
+    tree = make_tree(np.ascontiguousarray(bins.T), n_bins, has_order, 600)
+    tree.slopes[:], tree.curvatures[:] = slopes, curvatures
+    one_tree(packed(tree), np.arange(600, dtype=np.uint32), bins, scores)
+    expected = plain_tree(bins, has_order, slopes, curvatures, np.ones(600, bool))
+    assert len(set(expected)) >= 4
+    assert scores == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("signal", [0, 1])
+def test_the_teacher_of_amounts_finds_a_mean_and_is_not_fooled_by_noise(signal):
+    random = np.random.default_rng(0)
+    X, noise = random.normal(size=(3000, 6)), random.normal(size=3000)
+    mean = signal * (X[:, 0] + X[:, 1] * (X[:, 2] > 0))
+    amounts, unit = mean + noise, np.std(mean + noise)
+    rows = Rows.of(bin_table(Training.of(X, amounts > 0), FINE_BINS), Job())
+    order = np.argsort(rows.classes, kind="stable")
+    teacher = AmountTeacher(rows.take(order), amounts[order] / unit, 1, Job())
+    assert teacher.is_informed == signal
+    assert np.std(teacher.soft_labels.predictions[0, :3000] * unit - mean[order]) < 0.4
 
 
 def test_a_sample_keeps_all_of_a_rare_class():

@@ -22,7 +22,9 @@ def test_whole_numbers_are_tested_as_whole_numbers():
     assert text(fitted({"year": year}, year > 1994)).startswith(
         ("IF year >= 1995", "IF year <= 1994")
     )
-    assert text(fitted({"term": term}, term == 60)).startswith("IF term = 60 THEN true\nELSE")
+    for seed in range(6):
+        model = fitted({"term": term}, term == 60, random_state=seed)
+        assert text(model).startswith("IF term = 60 THEN true\nELSE")
 
 
 @pytest.mark.parametrize("n_rows", [800, 30_000])

@@ -1,22 +1,27 @@
 """Making a rule list from the rules that a search found."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from antrules.frames.columns import Column, Target
 from antrules.frames.vocabulary import trimmed
 from antrules.model.conditions import Condition, Value
+from antrules.model.outputs import plain_number
 from antrules.model.rule_list import Rule, RuleList
 
-Found = tuple[tuple[Condition, ...], int]  # a rule's conditions, and the index of its class
+Found = tuple[
+    tuple[Condition, ...], Any
+]  # a rule's conditions, and its class's index or its amount
 
 
 def assemble(
-    found: Sequence[Found], default: int, target: Target, columns: Iterable[Column]
+    found: Sequence[Found], default: Any, target: Target, columns: Iterable[Column]
 ) -> RuleList:
     """A list without counts, which describes only the columns and values that it needs."""
-    rules = tuple(Rule(conditions, target.classes[index]) for conditions, index in found)
+    label = target.classes.__getitem__ if target.classes else plain_number
+    rules = tuple(Rule(conditions, label(output)) for conditions, output in found)
     header = header_columns((rule.conditions for rule in rules), columns)
-    return RuleList(rules, target.classes[default], target, header)
+    return RuleList(rules, label(default), target, header)
 
 
 def header_columns(

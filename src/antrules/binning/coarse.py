@@ -1,5 +1,6 @@
 """The training rows in at most 256 bins a column, cut finely only where that matters."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -68,14 +69,16 @@ class Rows:
     def has_order(self) -> np.ndarray:
         return np.array([isinstance(column, RangeBins) for column in self.fine.columns], np.bool_)
 
+    @cached_property
     def excess_digits(self) -> np.ndarray:
         """For every column's bins: how much longer its cut is than the column's round ones."""
-        excess = []
-        for own, ends in zip(self.roundness, self.ends, strict=True):
-            own = own if ends is None else own[ends]
-            cuts = np.sort(own[1:-1])[-_ROUND_CUTS:]
-            excess.append(np.append(0, (cuts[:1].sum() - own[1:]).clip(0)))
-        return np.concatenate(excess)
+        excess = np.zeros(self.n_bins.sum())
+        for own, ends, stop in zip(self.roundness, self.ends, self.n_bins.cumsum(), strict=True):
+            if len(own) > FEW_VALUES:
+                own = own if ends is None else own[ends]
+                cuts = np.sort(own[1:-1])[-_ROUND_CUTS:]
+                np.maximum(cuts[:1].sum() - own[1:], 0, out=excess[stop - len(own) + 1 : stop])
+        return excess
 
     def class_totals(self) -> np.ndarray:
         return np.bincount(self.classes, self.weights, self.n_classes)
@@ -100,6 +103,14 @@ class Rows:
         for column, own in ends.items():
             bins[column] = _coarse(own, self.fine.bins[column, self.positions])
         return replace(self, ends=tuple(ends.get(*old) for old in enumerate(self.ends)), bins=bins)
+
+
+def scattered(n_rows: int) -> np.ndarray:
+    """An order in which every stretch takes rows evenly from all parts of the given one."""
+    step = int(n_rows / 1.618034)
+    while math.gcd(step, n_rows) > 1:
+        step += 1
+    return np.arange(0, n_rows * max(step, 1), max(step, 1)) % max(n_rows, 1)
 
 
 def _coarse(ends: np.ndarray, fine: np.ndarray) -> np.ndarray:

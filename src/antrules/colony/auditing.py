@@ -51,6 +51,11 @@ class Audit:
             else:
                 del order[min(learned, key=summary.support.__getitem__)]
 
+    def accepts(self, order: list[int], summary: Summary) -> bool:
+        """Whether `settle` would leave these rules as they are."""
+        learned = order[len(self.constraints.pinned) :]
+        return self._borne_out(order, summary) == learned and not self._out_of_order(order, summary)
+
     def _borne_out(self, order: list[int], summary: Summary) -> list[int]:
         outputs, sound = summary.outputs, summary.support[:-1] >= self.min_support
         if self.labels is not None:

@@ -30,7 +30,7 @@ def restrictions(
     elif not task.is_graded:
         is_high = np.eye(len(scores), dtype=bool)
     elif marked.any() and scores.shape[1] <= 2:
-        levels, usual = scores[:, -1], task.utility.sum(axis=1).argmax()
+        levels, usual = scores[:, -1], (task.loadings @ task.factors.sum(axis=1)).argmax()
         directions[levels <= levels[usual]] = -1
         is_high = np.column_stack([directions < 0, directions > 0])[:, -scores.shape[1] :]
     kinds = np.full((len(scores), len(names)), 0b1111, np.uint8)

@@ -1,19 +1,20 @@
 """Laying rows out for the engine, and starting searches on them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from random import Random
 
 import numpy as np
 
-from antrules.binning.coarse import Rows
+from antrules.binning.coarse import Rows, scattered
 from antrules.caching import cached_property
 from antrules.colony import tuning
 from antrules.colony.constraints import restrictions
+from antrules.colony.engine.deciding import deciding
 from antrules.colony.engine.editor import ListEditor
-from antrules.colony.engine.problem import Features, MoveSettings, make_features, make_goal
+from antrules.colony.engine.problem import Features, Limits, make_features, make_goal
 from antrules.colony.engine.search import Search
 from antrules.colony.objectives import Task
-from antrules.compiled.bits import WORD
 from antrules.constraints.problem import Problem
 
 MOST_RULES = 4000
@@ -40,54 +41,67 @@ class SearchContext:
     support: np.ndarray  # how many training rows each real row stands for
     problem: Problem
     settings: Settings
+    rates: np.ndarray | None = None  # for each row, the share of its class that is searched
+
+    def taught(self, bins: np.ndarray) -> "SearchContext":
+        """For a teacher's rows. Having little noise, a part of many does as well as all."""
+        rates = None
+        if bins.shape[1] > tuning.MOST_TAUGHT:
+            classes = np.resize(self.rows.classes, bins.shape[1])
+            sizes = np.bincount(classes)
+            rates = tuning.MOST_TAUGHT / np.count_nonzero(sizes) / np.maximum(sizes, 1)
+            rates = np.minimum(rates, 1)[classes]
+        return replace(self, bins=bins, rates=rates)
 
     @cached_property
     def order(self) -> np.ndarray:
-        return np.random.default_rng(0).permutation(self.bins.shape[1])
+        if self.rates is None:
+            return scattered(self.bins.shape[1])
+        kept = np.flatnonzero(np.diff(self.rates.cumsum().astype(np.intp), prepend=0))
+        return kept[scattered(len(kept))]
 
     @cached_property
     def features(self) -> Features:
-        rows, digit_nats = self.rows, math.log(10) * self.rows.excess_digits()
+        rows, digit_nats = self.rows, math.log(10) * self.rows.excess_digits
         return make_features(self.bins.take(self.order, 1), rows.n_bins, rows.has_order, digit_nats)
 
-    def deciding(self, search: Search, rules: np.ndarray) -> np.ndarray:
-        """The index of the rule that decides each real row."""
-        search.editor.load(rules)
-        deciding = np.empty(len(self.order), np.intp)
-        deciding[self.order] = search.editor.deciding()
-        return deciding[: len(self.support)]
+    def deciding(self, rules: np.ndarray) -> np.ndarray:
+        """The index of the rule that decides each row."""
+        places = np.empty(len(self.order), np.intp)
+        places[self.order] = deciding(self.features, rules)
+        return places
 
-    @property
-    def budget(self) -> float:
+    def budget(self, task: Task) -> float:
         """Steps of work: in proportion to the cells of a small table, and their root beyond."""
-        cells = self.bins.shape[1] * (len(self.bins) + 10)
-        work = tuning.WORK * min(cells, 2000 * math.sqrt(cells))
-        many_classes = max(1, math.sqrt(self.problem.sample.n_classes / 6))
-        return self.settings.effort * work * many_classes
+        cells = len(self.order) * (len(self.bins) + tuning.COLUMNS_OF_OVERHEAD)
+        work = tuning.WORK * min(cells, math.sqrt(tuning.MANY_CELLS * cells))
+        pairs = min(max(task.scores.shape[1], 2), tuning.MANY_CLASSES) / 2
+        return self.settings.effort * work * pairs**tuning.CLASS_GROWTH
 
     def search(self, task: Task) -> Search:
         problem, settings, order = self.problem, self.settings, self.order
         # In units of a typical row, so that weights of any size fit in single precision.
-        unit, support = self.support.mean(), np.zeros(len(order), np.float32)
+        unit, support = self.support.mean(), np.zeros(self.bins.shape[1], np.float32)
         support[: len(self.support)] = self.support / unit
+        factors, support = task.factors.take(order, axis=1), support[order]
+        if self.rates is not None:
+            factors /= self.rates[order]
+            support /= self.rates[order]
         sample = tuning.SAMPLE * math.sqrt(len(order) / (2 if task.is_graded else len(task.scores)))
-        moves = MoveSettings(
-            penalty=1.0,
+        limits = Limits(
             max_rules=min(problem.max_rules, problem.max_conditions, len(self.support), MOST_RULES),
             max_conditions=problem.max_conditions,
             max_rule_length=problem.max_rule_length,
-            min_support=max(problem.min_support / unit, 1e-9) * (1 - 1e-6),
-            sample=max(WORD, int(sample)),
-            random_starts=0.0,
-            loss_weight=1.0,
+            min_support=float(max(problem.min_support / unit, 1e-9) * (1 - 1e-6)),
+            sample=max(tuning.LEAST_SAMPLE, int(sample)),
             local_search=settings.local_search,
         )
-        limits = restrictions(task, self.rows.columns, problem.constraints, settings.falling)
-        goal = make_goal(task.utility.take(order, axis=1), task.is_graded, support[order], *limits)
+        allowed = restrictions(task, self.rows.columns, problem.constraints, settings.falling)
+        goal = make_goal(task.loadings, factors, task.is_graded, support, *allowed)
         return Search(
-            ListEditor(self.features, goal, moves, problem.job, problem.seed),
+            ListEditor(self.features, goal, limits, problem.job, problem.seed),
             task.criterion,
-            np.random.default_rng(problem.seed),
+            Random(problem.seed),
             settings.n_ants,
             settings.pheromone,
             history=[] if settings.trace else None,

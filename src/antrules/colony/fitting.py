@@ -1,11 +1,10 @@
 """One fit, from a checked problem to a rule list."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from antrules.binning.assembly import header_columns
+from antrules.binning.assembly import assemble
 from antrules.binning.binned import bin_table
 from antrules.binning.coarse import FINE_BINS, Rows
 from antrules.binning.grouping import grouped
@@ -18,11 +17,10 @@ from antrules.colony.learning import Learned, learn
 from antrules.colony.objectives import Objective, Summary
 from antrules.colony.objectives.amounts import AmountObjective
 from antrules.colony.objectives.classes import ClassObjective, summarise_counts
-from antrules.colony.teachers.classes import teacher_for
 from antrules.constraints.problem import Problem
 from antrules.frames.columns import MAX_CLASSES
-from antrules.model.outputs import plain_number
-from antrules.model.rule_list import Rule, RuleList
+from antrules.model.rule_list import RuleList
+from antrules.refinement.refining import refined
 
 
 class ListFitter:
@@ -59,9 +57,19 @@ class ListFitter:
         labels = None
         if self.learned and not self.learned.task.is_graded:
             labels = given + self.learned.found.rules[:-1, CANDIDATE].tolist()
-        order, summary = self._settled(labels, summarise)
+        order, summary = self._audit(labels).settle(summarise)
         rules = self._assembled(order, given + summary.outputs[n_pinned:].tolist())
-        return rules.with_counts(counts.astype(np.int64) if (counts % 1 == 0).all() else counts)
+        rules = rules.with_counts(counts.astype(np.int64) if (counts % 1 == 0).all() else counts)
+        losses = -np.log(summary.scores[:, 0]) if labels is None else -payoffs[summary.outputs]
+        if (better := refined(rules, problem, losses=losses)) is rules:
+            return rules
+        summary = summarise_counts(np.array(better.counts), payoffs)
+        if not self._audit(labels).accepts(order, summary):
+            return rules
+        for rule, own in zip(order, better.rules, strict=True):
+            self.premises[rule] = own.conditions
+        rules = self._assembled(order, given + summary.outputs[n_pinned:].tolist())
+        return replace(rules, counts=better.counts)
 
     def _learn(self, objective: Objective) -> None:
         problem, rows = self.problem, self.rows
@@ -69,9 +77,7 @@ class ListFitter:
         room = min(problem.max_rules, problem.max_conditions, problem.max_rule_length)
         if room and rows.columns and not objective.is_constant:
             context = SearchContext(rows, rows.bins, self.support, problem, self.settings)
-            teacher = None
-            if self.settings.teacher:
-                teacher = teacher_for(rows, self.settings.detail, problem.job)
+            teacher = objective.teacher(problem.job) if self.settings.teacher else None
             self.learned = learned = learn(context, objective, teacher)
             columns, monotone = learned.context.rows.columns, problem.constraints.monotone
             self.premises += decode(learned.found.rules, columns, monotone)
@@ -81,23 +87,20 @@ class ListFitter:
         if (learned := self.learned) is None:
             return np.zeros(len(self.support), np.intp)
         places = [rule - len(self.pinned) for rule in order[len(self.pinned) :]]
-        return learned.context.deciding(learned.search, learned.found.rules[[*places, -1]])
+        return learned.context.deciding(learned.found.rules[[*places, -1]])
 
-    def _settled(
-        self, labels: list[int] | None, summarise: Callable[[list[int]], Summary]
-    ) -> tuple[list[int], Summary]:
+    def _audit(self, labels: list[int] | None) -> Audit:
         problem, least = self.problem, max(self.problem.min_support, 1e-9)
-        audit = Audit(self.premises, labels, problem.constraints, self.settings.falling, least)
-        return audit.settle(summarise)
+        return Audit(self.premises, labels, problem.constraints, self.settings.falling, least)
 
     def _assembled(self, order: list[int], outputs: list) -> RuleList:
         by_name = {column.name: column for column in self.pinned.columns}
         by_name |= {bins.column.name: bins.column for bins in self.rows.columns}
         columns = sorted(by_name.values(), key=lambda column: column.position or 0)
-        target, premises = self.problem.sample.target, [self.premises[rule] for rule in order]
-        labels = [target.classes[index] for index in outputs] if target.classes else outputs
-        rules = tuple(map(Rule, premises, labels))
-        return RuleList(rules, labels[-1], target, header_columns(premises, columns))
+        found = [
+            (self.premises[rule], output) for rule, output in zip(order, outputs, strict=False)
+        ]
+        return assemble(found, outputs[-1], self.problem.sample.target, columns)
 
     def amounts(self, name: str, quantile: float) -> RuleList:
         sample, given = self.problem.sample, [rule.label for rule in self.pinned.rules]
@@ -117,5 +120,8 @@ class ListFitter:
                 outputs, np.append(np.zeros(len(given)), own.support), outputs[:, None, None]
             )
 
-        order, summary = self._settled(None, summarise)
-        return self._assembled(order, [*map(plain_number, summary.outputs)])
+        order, summary = self._audit(None).settle(summarise)
+        rules = self._assembled(order, summary.outputs.tolist())
+        better = refined(rules, self.problem, name, quantile)
+        summary = Summary(better.label_array, summary.support, better.label_array[:, None, None])
+        return better if self._audit(None).accepts(order, summary) else rules

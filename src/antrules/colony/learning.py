@@ -19,19 +19,28 @@ _MOST_PROBED = 150_000  # rows times classes, if those are many; no quick search
 class Learned:
     found: Solution
     task: Task
-    context: SearchContext
+    context: SearchContext  # of the real rows, in the bins that the list refers to
     search: Search
 
 
 def learn(real: SearchContext, objective: Objective, teacher: Teacher | None) -> Learned:
-    if teacher is not None and (exact := _exact_list(real, objective, teacher)):
+    # For amounts, the search that follows a teacher's failure is the same as this one.
+    if (
+        teacher is not None
+        and (teacher.is_informed or objective.has_labels)
+        and (exact := _exact_list(real, objective, teacher))
+    ):
         return _zoomed(exact)
     if teacher is None or not teacher.is_informed:
         search = real.search(task := objective.observed())
-        return _zoomed(Learned(search.run(real.budget, random_start=True), task, real, search))
-    context = replace(real, bins=teacher.soft_labels.bins)
+        return _zoomed(
+            Learned(search.run(real.budget(task), random_start=True), task, real, search)
+        )
+    context = real.taught(teacher.soft_labels.bins)
     search = context.search(task := objective.distilled(teacher.soft_labels))
-    return Learned(search.run(context.budget), task, context, search)
+    # From few real rows, the teacher's own error dwarfs what a long search would mend.
+    share = min(len(real.support) / tuning.WORTH_FULL_SEARCH, 1) ** tuning.SEARCH_GROWTH
+    return Learned(search.run(share * context.budget(task)), task, real, search)
 
 
 def _exact_list(real: SearchContext, objective: Objective, teacher: Teacher) -> Learned | None:
@@ -41,14 +50,15 @@ def _exact_list(real: SearchContext, objective: Objective, teacher: Teacher) -> 
     search = real.search(task := objective.exact(teacher.soft_labels))
 
     def is_as_good(found: Solution) -> bool:
-        loss = teacher.log_loss_of(real.deciding(search, found.rules))
+        loss = teacher.log_loss_of(real.deciding(found.rules))
         # Choosing rules by these rows flatters them: by their size in nats, or less without noise.
         optimism = min(found.nats, tuning.OPTIMISM * math.sqrt(found.nats * loss))
-        return len(found.rules) > 1 and loss + optimism <= teacher.log_loss
+        are_flawless = found.regret == teacher.error == 0
+        return len(found.rules) > 1 and (loss + optimism <= teacher.log_loss or are_flawless)
 
     found = search.run(0, random_start=True)
     if teacher.error < tuning.CLEAN or not teacher.is_informed or is_as_good(found):
-        found = search.run(2 * real.budget, found.rules)
+        found = search.run(tuning.EXACT_EFFORT * real.budget(task), found.rules)
     return Learned(found, task, real, search) if is_as_good(found) else None
 
 

@@ -4,19 +4,21 @@ import numpy as np
 
 from antrules.colony.engine.packing import CANDIDATE, COLUMN_SHIFT, FIRST, LENGTH
 from antrules.colony.engine.problem import Goal, Order
-from antrules.colony.engine.scratch import ALL, REACH, ThreadScratch, conjoin, find_reach
-from antrules.colony.engine.state import N_RULES, ORDER, STALE, SearchState, list_rows
-from antrules.compiled.bare import as_int, bare_subkernel
-from antrules.compiled.bits import WORD
-from antrules.compiled.streams import uniform
+from antrules.colony.engine.rowsets import assign, sample_rows
+from antrules.colony.engine.scratch import ALL, REACH, TURNS, Scratch, conjoin
+from antrules.colony.engine.state import N_RULES, NO_SLOT, ORDER, SearchState, find_reach
+from antrules.compiled.bare import as_int, bare_subkernel, inlined
+from antrules.compiled.lanes import LANES, load, store
+from antrules.compiled.streams import below, uniform
 
 
 @bare_subkernel
 def draw_candidate(goal: Goal, row: int, current: float, stream: np.ndarray) -> int:
     """A prediction for a row that is now worth `current`: its best or, if graded, any better."""
-    chosen, n_better = as_int(goal.ideal[row]), 0
-    for candidate in range(len(goal.utility) if len(goal.by_row) else 0):
-        if goal.by_row[row, candidate] > current:
+    chosen, n_better = 0, 0
+    for candidate in range(len(goal.utility)):
+        worth = goal.utility[candidate, row]
+        if worth > current if len(goal.loadings) else worth == goal.best[row]:
             n_better += 1
             chosen = candidate if uniform(stream) * n_better < 1 else chosen
     return chosen
@@ -48,12 +50,26 @@ def places_in_order(
 
 
 @bare_subkernel
-def _take_best(
-    scratch: ThreadScratch, worth: np.ndarray, rule: np.ndarray, slot: int, place: int
-) -> None:
-    """Give a rule the candidate that is worth most, of those that keep the order at `place`."""
-    order, best = scratch.goal.order, rule[CANDIDATE]
-    direction = _direction(order, rule) if len(order.levels) else 0
+def _take_best(scratch: Scratch, first_sum: int, rule: np.ndarray, slot: int, place: int) -> None:
+    """Give a rule the candidate that is worth most, of those that keep the order at `place`.
+
+    This uses up TURNS rows of `scratch.sums`, which hold the factors of the rule's rows.
+    """
+    order, loadings, worth, sums = (
+        scratch.goal.order,
+        scratch.goal.loadings,
+        scratch.worth,
+        scratch.sums,
+    )
+    for candidate in range(len(worth)):
+        worth[candidate] = 0
+    for factor in range(loadings.shape[1]):
+        total = 0.0
+        for turn in range(first_sum, first_sum + TURNS):
+            total, sums[turn, factor] = total + sums[turn, factor], 0
+        for candidate in range(len(worth)):
+            worth[candidate] += loadings[candidate, factor] * total
+    best, direction = rule[CANDIDATE], _direction(order, rule) if len(order.levels) else 0
     for candidate in range(len(worth)):
         if worth[candidate] > worth[best] and not (
             direction and order.directions[candidate] != direction
@@ -64,46 +80,43 @@ def _take_best(
     rule[CANDIDATE] = best
 
 
+@inlined
+def _add_row(sums: np.ndarray, at: int, goal: Goal, row: int) -> None:
+    """Lanes beyond the last factor get those of the next rows, and are never read."""
+    into, source = at * sums.shape[1], row * goal.loadings.shape[1]
+    for lane in range(0, sums.shape[1], LANES):
+        store(sums, into + lane, load(sums, into + lane) + load(goal.factors, source + lane))
+
+
 @bare_subkernel
-def choose_candidate(
-    scratch: ThreadScratch, rule: np.ndarray, slot: int, place: int, sample: int
-) -> None:
-    """Choose the candidate of the rule at hand again, by a sample of the rows that it decides."""
-    by_row, worth, rows = scratch.goal.by_row, scratch.worth[0], scratch.histogram.rows
-    if not len(by_row):
+def choose_candidate(scratch: Scratch, rule: np.ndarray, place: int) -> None:
+    """Choose the candidate of the rule at hand again, by a sample of its rows in REACH."""
+    rows, tests, sample = scratch.rows, scratch.tests, scratch.limits.sample
+    if not len(scratch.worth):
         return
-    find_reach(scratch, place)
-    conjoin(scratch.tests, scratch.tests[REACH], rule[LENGTH], rule[LENGTH])
-    word = n_rows = as_int(0)
-    while word < scratch.tests.shape[1] and n_rows < sample:
-        word, n_rows = word + 1, list_rows(scratch.tests[ALL, word], word * WORD, rows, n_rows)
-    for candidate in range(len(worth)):
-        worth[candidate] = 0
+    conjoin(tests, tests[REACH], rule[LENGTH], rule[LENGTH], as_int(ALL))
+    start = below(scratch.stream, tests.shape[1])
+    n_rows, _ = sample_rows(tests[ALL], start, tests.shape[1], rows, as_int(0), sample)
     for at in range(n_rows):
-        own = by_row[rows[at]]
-        for candidate in range(len(worth)):
-            worth[candidate] += own[candidate]
-    scratch.work[0] += 8 * n_rows
-    _take_best(scratch, worth, rule, slot, place)
+        _add_row(scratch.sums, at % TURNS, scratch.goal, as_int(rows[at]))
+    scratch.work[0] += 4 * n_rows
+    _take_best(scratch, as_int(0), rule, as_int(NO_SLOT), place)
 
 
 @bare_subkernel
-def choose_all_candidates(scratch: ThreadScratch) -> None:
+def choose_all_candidates(scratch: Scratch) -> None:
     """Give every rule, and the default, the best candidate for the rows that it decides."""
-    state, by_row, worth = scratch.state, scratch.goal.by_row, scratch.worth
+    state, goal, reach = scratch.state, scratch.goal, scratch.tests[REACH]
+    for row in range(len(goal.support)):
+        _add_row(scratch.sums, TURNS * state.owners[row] + row % TURNS, goal, row)
+    scratch.work[0] += 2 * len(goal.support)
     for place in range(state.totals[N_RULES] + 1):
-        for candidate in range(worth.shape[1]):
-            worth[state.slots[ORDER, place], candidate] = 0
-    for row in range(len(by_row)):
-        total, own = worth[state.owners[row, 0]], by_row[row]
-        for candidate in range(len(total)):
-            total[candidate] += own[candidate]
-    for place in range(state.totals[N_RULES] + 1):
-        slot = as_int(state.slots[ORDER, place])
-        before = state.rules[slot, CANDIDATE]
-        _take_best(scratch, worth[slot], state.rules[slot], slot, place)
-        state.slots[STALE, slot] |= state.rules[slot, CANDIDATE] != before
-    for row in range(len(by_row)):
-        for which in range(2):
-            state.values[row, which] = by_row[row, state.rules[state.owners[row, which], CANDIDATE]]
-    scratch.work[0] += 8 * len(by_row)
+        slot = state.slots[ORDER, place]
+        rule, before = state.rules[slot], state.rules[slot, CANDIDATE]
+        _take_best(scratch, TURNS * slot, rule, slot, place)
+        if rule[CANDIDATE] != before:
+            find_reach(state, place, reach)
+            for word in range(len(reach)):
+                bits = reach[word] & state.covers[slot, word]
+                assign(bits, word, slot, goal.utility[rule[CANDIDATE]], state.owners, state.values)
+            scratch.work[0] += 8 * len(reach)

@@ -5,7 +5,8 @@ import numpy as np
 from antrules.binning.bins import FIRST_CATEGORY_BIN
 from antrules.colony import tuning
 from antrules.colony.engine.candidates import draw_candidate
-from antrules.colony.engine.histograms import NO_CONDITION, best_by_foil_gain, fill_histogram
+from antrules.colony.engine.conditions import NO_CONDITION, best_by_foil_gain
+from antrules.colony.engine.histograms import fill_histogram
 from antrules.colony.engine.packing import (
     ABOVE,
     AT_MOST,
@@ -16,6 +17,7 @@ from antrules.colony.engine.packing import (
     LONGEST_RULE,
     pack,
 )
+from antrules.colony.engine.pheromone import draw_columns
 from antrules.colony.engine.problem import (
     HAS_ORDER,
     N_BINS,
@@ -25,15 +27,9 @@ from antrules.colony.engine.problem import (
     condition_nats,
     select,
 )
-from antrules.colony.engine.scratch import (
-    ALL,
-    REACH,
-    ThreadScratch,
-    conjoin,
-    draw_columns,
-    find_reach,
-)
-from antrules.colony.engine.state import NO_SLOT, RANK, has_support
+from antrules.colony.engine.rowsets import has_support
+from antrules.colony.engine.scratch import ALL, REACH, Scratch, conjoin
+from antrules.colony.engine.state import RANK, find_reach
 from antrules.compiled.bare import as_bool, as_int, bare_subkernel
 from antrules.compiled.streams import below, uniform
 
@@ -45,11 +41,16 @@ def _draw_mistake(goal: Goal, values: np.ndarray, stream: np.ndarray) -> int:
     """A row, drawn from a few by how much its prediction loses; -1 if none of them loses."""
     chosen, total, found = -1, 0.0, 0
     candidate = below(stream, len(goal.utility)) if uniform(stream) < tuning.BY_CANDIDATE else -1
-    for draw in range(_DRAWS):
-        row = below(stream, len(values))
-        if goal.ideal[row] != candidate >= 0 and 16 * draw < len(values):
+    row = below(stream, len(goal.support))
+    for draw in range(min(_DRAWS, 2 * len(values))):
+        row = row + 1 if row + 1 < len(goal.support) else 0
+        if (
+            candidate >= 0
+            and 16 * draw < len(values)
+            and goal.utility[candidate, row] < goal.best[row]
+        ):
             continue
-        regret = goal.utility[goal.ideal[row], row] - values[row, 0]
+        regret = goal.best[row] - values[row]
         if regret > 0:
             total, found = total + regret, found + 1
             chosen = row if uniform(stream) * total < regret else chosen
@@ -77,25 +78,23 @@ def _random_condition(
 
 
 @bare_subkernel
-def grow(
-    scratch: ThreadScratch, settings: MoveSettings, rule: np.ndarray, room: int, turn: int
-) -> None:
-    """Make a rule that mends a wrongly predicted row. `turn` picks a random start's column."""
-    features, goal, state, pheromone, histogram = scratch[:5]
-    stream, tests = scratch.stream, scratch.tests
+def grow(scratch: Scratch, settings: MoveSettings, rule: np.ndarray, room: int) -> int:
+    """Make a rule that mends a wrongly predicted row. Returns the rank that it is meant for."""
+    features, goal, state = scratch.features, scratch.goal, scratch.state
+    pheromone, stream, tests = scratch.pheromone, scratch.stream, scratch.tests
     rule[LENGTH] = 0
     seed = _draw_mistake(goal, state.values, stream)
     if seed < 0:
-        return
-    candidate = rule[CANDIDATE] = draw_candidate(goal, seed, state.values[seed, 0], stream)
-    place = as_int(state.slots[RANK, state.owners[seed, 0]])
+        return 0
+    candidate = rule[CANDIDATE] = draw_candidate(goal, seed, state.values[seed], stream)
+    place = as_int(state.slots[RANK, state.owners[seed]])
     place = below(stream, place + 1) if uniform(stream) < tuning.HIGHER else place
-    find_reach(scratch, place)
+    find_reach(state, place, tests[REACH])
     chances, condition = pheromone[candidate], as_int(NO_CONDITION)
     if uniform(stream) < settings.random_starts:
-        chances = pheromone[-1]
+        chances, scratch.turn[0] = pheromone[-1], (scratch.turn[0] + 1) % len(features.layout)
         condition = _random_condition(
-            features, goal.allowed[candidate], seed, turn % len(features.layout), stream
+            features, goal.allowed[candidate], seed, scratch.turn[0], stream
         )
     seed = seed if uniform(stream) < tuning.SEEDED else -1
     best, best_length, cost = -np.inf, 0, 0.0
@@ -106,16 +105,13 @@ def grow(
             rule[FIRST + length] = condition
             length = rule[LENGTH] = length + 1
             cost += settings.penalty * condition_nats(features, condition)
-        conjoin(tests, tests[REACH], length, length)
-        if not has_support(state, goal.support, tests[ALL], place, settings.min_support):
+        conjoin(tests, tests[REACH], length, length, as_int(ALL))
+        if not has_support(tests[ALL], goal.support, scratch.limits.min_support):
             break
-        n_columns = draw_columns(histogram.columns, features.layout, chances, rule, stream)
-        gain, loss, work = fill_histogram(
-            histogram, n_columns, features, state, goal.utility[candidate], goal.members[candidate],
-            tests[ALL], as_int(NO_SLOT), settings.sample, below(stream, tests.shape[1]),
-            as_bool(True),
-        )  # fmt: skip
-        scratch.work[0] += work
+        n_columns = draw_columns(scratch.view, chances, rule, stream)
+        gain, loss = fill_histogram(
+            scratch, candidate, n_columns, scratch.limits.sample // 2, as_int(0)
+        )
         if length and gain - settings.loss_weight * loss - cost > best:
             best, best_length = gain - settings.loss_weight * loss - cost, length
         if (
@@ -125,17 +121,11 @@ def grow(
             or 2 * length * settings.loss_weight * loss < cost
         ):
             break
-        columns = histogram.columns[0, :n_columns]
         condition = best_by_foil_gain(
-            histogram.sums,
-            columns,
-            features,
-            goal.allowed[candidate],
-            gain,
-            loss,
-            settings.penalty,
-            seed,
-        )
+            scratch.histogram, scratch.view[:n_columns], features, goal.allowed[candidate],
+            gain, loss, settings.penalty, seed,
+        )  # fmt: skip
         if condition == NO_CONDITION:
             break
     rule[LENGTH] = best_length
+    return place

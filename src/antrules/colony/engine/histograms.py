@@ -1,247 +1,83 @@
-"""Choosing a condition: one pass over a rule's rows scores every condition on some columns."""
-
-from typing import NamedTuple
+"""What a rule would gain and lose by column and bin, from one pass over a sample of its rows."""
 
 import numpy as np
 
-from antrules.binning.bins import FIRST_CATEGORY_BIN, MISSING_BIN
-from antrules.colony import tuning
-from antrules.colony.engine.packing import (
-    ABOVE,
-    AT_MOST,
-    BINS,
-    COLUMN_SHIFT,
-    IN,
-    KIND_SHIFT,
-    NOT_IN,
-    OR_MISSING,
-    pack,
-)
-from antrules.colony.engine.problem import HAS_ORDER, N_BINS, START, Features
-from antrules.colony.engine.state import SearchState, list_rows
-from antrules.compiled.bare import (
-    as_bool,
-    as_double,
-    as_index,
-    as_int,
-    as_single,
-    bare_subkernel,
-    scratch,
-)
-from antrules.compiled.bits import ALL_BITS, NO_BITS, ONE, WORD, lowest_bit, popcount
-
-NO_CONDITION = -1
-_TINY = 1e-30
+from antrules.colony.engine.problem import N_BINS, START
+from antrules.colony.engine.rowsets import count, sample_rows
+from antrules.colony.engine.scratch import ALL, GAINS, LOSSES, NET, PART, Scratch
+from antrules.colony.tallies import GROUP, QUANTA, STRIDE, high_half, low_half, tally
+from antrules.compiled.bare import as_double, as_index, as_int, as_single, bare_subkernel
+from antrules.compiled.bits import ALL_BITS, NO_BITS
+from antrules.compiled.streams import below
 
 
-class Histogram(NamedTuple):
-    sums: np.ndarray  # float32: the net gain by column and bin; or the gains, then the losses
-    columns: np.ndarray  # uint32, 2 x columns: those in view, and where each starts in `sums`
-    rows: np.ndarray  # uint32
-    changes: np.ndarray  # float32, for each of `rows`
+@bare_subkernel
+def _list_changes(scratch: Scratch, candidate: int, sample: int) -> tuple[int, float]:
+    """List rows of ALL that a candidate would change. Returns their number and absolute change.
 
-
-def make_histogram(features: Features) -> Histogram:
-    n_rows, n_columns = features.cells.shape
-    return Histogram(
-        np.zeros(2 * features.layout[:, N_BINS].sum(), np.float32),
-        scratch(2 * n_columns, np.uint32).reshape(2, -1),
-        np.zeros(n_rows + 8, np.uint32),
-        np.zeros(n_rows + 1, np.float32),
+    Of many, about `sample` that favour the candidate and as many others stand for the rest.
+    """
+    cover, stratum, rows = scratch.tests[ALL], scratch.tests[PART], scratch.rows
+    utility, members = scratch.goal.utility[candidate], scratch.goal.members[candidate]
+    changes, values, start = (
+        scratch.changes,
+        scratch.state.values,
+        below(scratch.stream, len(cover)),
     )
+    kept, mass, whole = as_int(0), as_single(0), count(cover) <= sample
+    for turn in range(2 - whole):
+        flip, anyone = ALL_BITS if turn else NO_BITS, ALL_BITS if whole else NO_BITS
+        for word in range(len(cover)):
+            stratum[word] = cover[word] & (members[word] ^ flip | anyone)
+        first, seen, own_mass = kept, 0, as_single(0)
+        while seen < len(cover) and kept <= first + sample:
+            until, word = first + sample + sample // 4 + 1, (start + seen) % len(cover)
+            listed, n_words = sample_rows(stratum, word, len(cover) - seen, rows, kept, until)
+            scratch.work[0] += 2 * (listed - kept + n_words)
+            seen += n_words
+            for at in range(as_index(kept), as_index(listed)):
+                row = rows[at]
+                change = utility[row] - values[row]
+                rows[as_index(kept)], changes[as_index(kept)] = row, change
+                kept, own_mass = kept + (change != 0), own_mass + abs(change)
+        scale = as_single(len(cover) / seen)
+        for at in range(as_index(first), as_index(kept)):
+            changes[at] *= scale
+        mass += own_mass * scale
+    return kept, mass
 
 
 @bare_subkernel
 def fill_histogram(
-    histogram: Histogram,
-    n_columns: int,
-    features: Features,
-    state: SearchState,
-    utility: np.ndarray,
-    members: np.ndarray,
-    cover: np.ndarray,
-    slot: int,
-    sample: int,
-    start: int,
-    apart: bool,
-) -> tuple[float, float, int]:
-    """Sum, by bin, what the rows of `cover` gain if a rule takes them in place of `slot`.
+    scratch: Scratch, candidate: int, n_columns: int, sample: int, widened: int
+) -> tuple[float, float]:
+    """Sum what the rows of ALL gain and lose under a candidate, and return the two totals.
 
-    Of many rows, about `sample` that favour the rule's candidate and as many others
-    stand for the rest, from the word `start` on. With `apart`, gains and losses are summed
-    separately. Returns the total gain, the total loss and the work done.
+    The net gains go to NET or, if `widened` is 1, together with those in NET to the row after it.
     """
-    sums, rows, changes = histogram.sums, histogram.rows, histogram.changes
-    columns, starts = histogram.columns[0], histogram.columns[1]
-    losses_at, work, covered = as_index(len(sums) // 2 * apart), 3 * len(cover), 0
-    for at in range(n_columns):
-        first, n_bins = as_index(starts[at]), as_index(features.layout[columns[at], N_BINS])
-        work += 3 * as_int(n_bins)
-        for bin in range(first, first + n_bins):
-            sums[bin] = sums[bin + losses_at] = 0
-    for word in range(len(cover)):
-        covered += popcount(cover[word])
-    gain = loss = as_single(0)
-    whole = covered <= sample
-    for stratum in range(2 - whole):
-        flip, anyone = ALL_BITS if stratum else NO_BITS, ALL_BITS if whole else NO_BITS
-        word, seen, kept = start, 0, as_int(0)
-        while seen < len(cover) and kept <= sample:
-            listed = kept
-            while seen < len(cover) and listed <= sample + sample // 4:
-                bits = cover[as_index(word)] & (members[as_index(word)] ^ flip | anyone)
-                listed = list_rows(bits, word * WORD, rows, listed)
-                word, seen = word + 1 if word + 1 < len(cover) else 0, seen + 1
-            work += 2 * (listed - kept)
-            for at in range(as_index(kept), as_index(listed)):
-                row = rows[at]
-                change = utility[row] - state.values[row, as_index(state.owners[row, 0] == slot)]
-                rows[as_index(kept)], changes[as_index(kept)] = row, change
-                kept += change != 0
-        scale = as_single(len(cover) / seen)
-        work += kept * (n_columns + 2)
-        for at in range(kept):
-            change, cells = changes[at] * scale, features.cells[rows[at]]
-            side = losses_at * as_index(change < 0)
-            gain, loss = gain + max(change, as_single(0)), loss - min(change, as_single(0))
-            for column in range(n_columns):
-                sums[side + starts[column] + cells[columns[column]]] += change
-    return as_double(gain), as_double(loss), work
-
-
-@bare_subkernel
-def net_gain(sums: np.ndarray, layout: np.ndarray, condition: int, total: float) -> float:
-    """The net gain of the rows that pass a condition."""
-    column, kind = condition >> COLUMN_SHIFT, condition >> KIND_SHIFT & 3
-    start, bins, net = layout[column, START], condition & BINS, 0.0
-    if kind < IN:
-        for bin in range(1, bins + 1):
-            net += sums[start + bin]
-    else:
-        while bins:
-            net, bins = net + sums[start + lowest_bit(as_index(bins))], bins & bins - 1
-    if kind & 1:  # ABOVE and NOT_IN
-        net = total - sums[start] - net
-    return net + sums[start] * (condition & OR_MISSING > 0)
-
-
-@bare_subkernel
-def best_condition(
-    sums: np.ndarray,
-    columns: np.ndarray,
-    features: Features,
-    allowed: np.ndarray,
-    total: float,
-    penalty: float,
-    room: int,
-) -> tuple[float, int]:
-    """The condition, of size `room` at most, whose rows gain most beyond its penalty."""
-    best, chosen = -np.inf, NO_CONDITION
-    for at in range(len(columns)):
-        column = as_int(columns[at])
-        start, n_bins = features.layout[column, START], features.layout[column, N_BINS]
-        own, kinds = sums[start : start + n_bins], allowed[column]
-        cost, known = penalty * features.nats[column], total - own[MISSING_BIN]
-        missing = own[MISSING_BIN] - tuning.OR_MISSING_PENALTY * cost
-        base, or_missing = max(missing, 0.0) - cost, missing > 0
-        if missing - cost > best and kinds >> IN & 1:
-            best, chosen = missing - cost, pack(column, as_int(IN), as_int(0), as_bool(True))
-        if known - cost > best and kinds >> NOT_IN & 1:
-            best, chosen = known - cost, column << COLUMN_SHIFT | NOT_IN << KIND_SHIFT
-        if features.layout[column, HAS_ORDER]:
-            digits, rate = features.digit_nats[start : start + n_bins], as_single(penalty)
-            run, highest, lowest = as_single(0), as_single(-np.inf), as_single(np.inf)
-            for bin in range(ONE, as_index(n_bins - 1)):
-                run += own[bin]
-                highest = max(highest, run - rate * digits[bin])
-                lowest = min(lowest, run + rate * digits[bin])
-            at_most = base + highest if kinds >> AT_MOST & 1 else -np.inf
-            above = base + known - lowest if kinds >> ABOVE & 1 else -np.inf
-            if max(at_most, above) > best:
-                best, kind = max(at_most, above), as_int(above > at_most)
-                rate, reached = (rate, lowest) if kind else (-rate, highest)
-                first, run = 1, own[1]
-                while run + rate * digits[first] != reached and first < n_bins - 2:
-                    first += 1
-                    run += own[first]
-                last = first
-                while (
-                    last < n_bins - 2 and own[last + 1] == 0 and digits[last + 1] == digits[first]
-                ):
-                    last += 1
-                # Where no row tells the thresholds apart, the middle one has the widest margin.
-                chosen = pack(column, kind, (first + last + kind) // 2, or_missing)
-            continue
-        for kind in range(IN, NOT_IN + (n_bins > 4)):  # of two categories, name the one meant
-            sign, net = (1.0, base) if kind == IN else (-1.0, base + known - 0.01 * cost)
-            bins = 0
-            for taken in range(min(room, n_bins) * (kinds >> kind & 1)):
-                top, top_bin = -np.inf, 0
-                for bin in range(FIRST_CATEGORY_BIN, n_bins):
-                    if sign * own[bin] > top and not bins >> bin & 1:
-                        top, top_bin = sign * own[bin], bin
-                paid = top - cost * (taken > 0)
-                if top_bin == 0 or (taken and paid <= 0):
-                    break
-                net, bins = net + paid, bins | 1 << top_bin
-            if bins and net > best:
-                best, chosen = net, pack(column, kind, bins, or_missing)
-    return best, chosen
-
-
-@bare_subkernel
-def _foil_gain(gain: float, loss: float, purity: float, damping: float) -> float:
-    """Close to FOIL's gain, `gain` x log(new purity / old purity), without the logarithm."""
-    expected = purity * (gain + loss + damping)
-    return gain * (gain - expected) / (gain + expected + _TINY)
-
-
-@bare_subkernel
-def best_by_foil_gain(
-    sums: np.ndarray,
-    columns: np.ndarray,
-    features: Features,
-    allowed: np.ndarray,
-    gain: float,
-    loss: float,
-    penalty: float,
-    seed: int,
-) -> int:
-    """The condition that best separates gains from losses. The row `seed`, if any, must pass."""
-    best, chosen, purity, losses_at = 0.0, NO_CONDITION, gain / (gain + loss), len(sums) // 2
-    for at in range(len(columns)):
-        column = as_int(columns[at])
-        start, n_bins = features.layout[column, START], features.layout[column, N_BINS]
-        gains, losses, kinds = sums[start:], sums[start + losses_at :], allowed[column]
-        damping, has_order = penalty * features.nats[column], features.layout[column, HAS_ORDER]
-        seed_bin = as_int(features.cells[seed, column]) if seed >= 0 else -1
-        extra_gain, extra_loss = as_double(gains[MISSING_BIN]), -as_double(losses[MISSING_BIN])
-        known_gain, known_loss = gain - extra_gain, loss - extra_loss
-        or_missing = extra_gain * (1 - purity) > extra_loss * purity or seed_bin == MISSING_BIN
-        if extra_gain + extra_loss > 0:
-            kind = as_int(IN if or_missing else NOT_IN)
-            kept = (extra_gain, extra_loss) if or_missing else (known_gain, known_loss)
-            score = _foil_gain(kept[0], kept[1], purity, damping)
-            if score > best and kinds >> kind & 1 and not (or_missing and seed_bin > 0):
-                best, chosen = score, pack(column, kind, as_int(0), or_missing)
-        if not or_missing:
-            extra_gain = extra_loss = 0.0
-        inner = as_int(AT_MOST if has_order else IN)
-        try_inner = kinds >> inner & 1
-        try_outer = kinds >> inner + 1 & 1 and (has_order or n_bins > 4)
-        in_gain = in_loss = 0.0
-        for bin in range(FIRST_CATEGORY_BIN - has_order, n_bins - has_order):
-            in_gain = in_gain * has_order + gains[as_index(bin)]
-            in_loss = in_loss * has_order - losses[as_index(bin)]
-            bins = bin if has_order else 1 << bin
-            inside = seed_bin <= bin if has_order else seed_bin == bin
-            if try_inner and (inside or seed_bin <= 0):
-                score = _foil_gain(in_gain + extra_gain, in_loss + extra_loss, purity, damping)
-                if score > best:
-                    best, chosen = score, pack(column, inner, bins, or_missing)
-            if try_outer and (not inside or seed_bin <= 0):
-                out_gain, out_loss = known_gain - in_gain, known_loss - in_loss
-                score = _foil_gain(out_gain + extra_gain, out_loss + extra_loss, purity, damping)
-                if score > best:
-                    best, chosen = score, pack(column, inner + 1, bins, or_missing)
-    return chosen
+    features, sums, pairs, tallies = (
+        scratch.features,
+        scratch.histogram,
+        scratch.pairs,
+        scratch.tallies,
+    )
+    n_rows, mass = _list_changes(scratch, candidate, sample)
+    quantum, total = max(mass / QUANTA, as_single(1e-30)), 0
+    for at in range(n_rows):
+        quanta = as_int(np.int32(scratch.changes[at] * (as_single(1) / quantum)))
+        pairs[at] = quanta << 32 if quanta > 0 else -quanta
+        total += pairs[at]
+    scratch.work[0] += scratch.tests.shape[1] + n_rows * (n_columns + 2)
+    for at in range(n_columns + -n_columns % GROUP):
+        if at % GROUP == 0:
+            tally(features.cells, scratch.view[at:], scratch.rows[:n_rows], pairs, tallies)
+        own, layout = tallies[at % GROUP * STRIDE :], features.layout[scratch.view[at]]
+        gains, losses = sums[GAINS, layout[START] :], sums[LOSSES, layout[START] :]
+        narrow, nets = sums[NET, layout[START] :], sums[NET + widened, layout[START] :]
+        for bin in range(layout[N_BINS] * (at < n_columns)):  # any others only fill a group
+            gains[bin], losses[bin] = high_half(own[bin]) * quantum, -low_half(own[bin]) * quantum
+            nets[bin] = gains[bin] + losses[bin] + (narrow[bin] if widened else as_single(0))
+        for bin in range(layout[N_BINS]):
+            own[bin] = 0
+        scratch.work[0] += 3 * layout[N_BINS]
+    return (total >> 32) * as_double(quantum), np.int32(total) * as_double(quantum)

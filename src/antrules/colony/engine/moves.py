@@ -1,9 +1,9 @@
-"""Changing a list by one rule at a time, wherever it gains by that."""
+"""Changing a list by one rule at a time, wherever it gains by that.
 
-from typing import Any
+Samples of the rows suggest a rule's conditions, candidate and place. All the rows then judge it.
+"""
 
 import numpy as np
-from numba import types
 
 from antrules.colony import tuning
 from antrules.colony.engine.candidates import (
@@ -12,184 +12,186 @@ from antrules.colony.engine.candidates import (
     places_in_order,
 )
 from antrules.colony.engine.growing import grow
-from antrules.colony.engine.packing import CANDIDATE, FIRST, LENGTH, rule_size
-from antrules.colony.engine.polishing import polish
-from antrules.colony.engine.problem import Features, MoveSettings, rule_nats, select
-from antrules.colony.engine.scratch import ALL, ThreadScratch, conjoin
+from antrules.colony.engine.packing import CANDIDATE, FIRST, LENGTH, RULE_WIDTH
+from antrules.colony.engine.polishing import gain_of, is_better, polish
+from antrules.colony.engine.problem import MoveSettings, rule_nats, select
+from antrules.colony.engine.rowsets import count, sample_rows, total_change
+from antrules.colony.engine.scratch import ALL, COVER, PART, REACH, Scratch, conjoin
 from antrules.colony.engine.state import (
+    DEFAULT_SLOT,
     N_RULES,
+    NEVER,
     NO_SLOT,
     ORDER,
     RANK,
+    REVISED_AT,
     SIZE,
-    STALE,
-    SearchState,
-    gains_by_rank,
-    has_support,
-    put,
+    find_reach,
+    insert,
+    remove,
 )
-from antrules.compiled.bare import as_bool, as_int, bare_kernel, bare_subkernel
-from antrules.compiled.bits import intrinsic
-from antrules.compiled.streams import start_stream
+from antrules.compiled.bare import as_int, bare_kernel, bare_subkernel
+from antrules.compiled.bitsets import copy
+from antrules.compiled.streams import below
 
 GROW, REVISE, REMOVE, APPEND = range(4)  # the moves; the last puts a given rule at the end
-PROPOSE, COMMIT = 1, 2  # flags for the two phases of a move
-NO_CHANGE = -1  # as the length of a proposed rule
 
 
-@intrinsic
-def _take_turn(typing_context: Any, queue: Any) -> Any:
-    """Add one to `queue[0]` and return what it was, in a step that threads cannot interleave."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        counter = context.make_array(queue)(context, builder, args[0]).data
-        return builder.atomic_rmw("add", counter, context.get_constant(types.int64, 1), "monotonic")
-
-    return types.int64(queue), generate
+@bare_subkernel
+def _find_decided(scratch: Scratch, cover: np.ndarray, place: int) -> None:
+    """Set REACH to the rows that get as far as a rank, and ALL to those of them in `cover`."""
+    reach, decided = scratch.tests[REACH], scratch.tests[ALL]
+    find_reach(scratch.state, place, reach)
+    for word in range(len(cover)):
+        decided[word] = cover[word] & reach[word]
 
 
 @bare_subkernel
 def _best_place(
-    scratch: ThreadScratch, settings: MoveSettings, rule: np.ndarray, slot: int
+    scratch: Scratch, settings: MoveSettings, rule: np.ndarray, usual: int, gain: float
 ) -> tuple[float, int]:
-    """What the rule at hand would gain at its best rank, the lowest of equals, and that rank."""
-    goal, state, cover, gains = scratch.goal, scratch.state, scratch.tests[ALL], scratch.gains
-    conjoin(scratch.tests, goal.members[-1], rule[LENGTH], rule[LENGTH])
-    utility = goal.utility[rule[CANDIDATE]]
-    scratch.work[0] += 4 * gains_by_rank(state, utility, cover, slot, scratch.histogram.rows, gains)
-    first, place = places_in_order(goal.order, state, rule, slot)
-    if first > place:
-        return -np.inf, place
-    for higher in range(place - 1, first - 1, -1):
-        place = higher if gains[higher] > gains[place] + 1e-9 else place
-    supported = has_support(state, goal.support, cover, place, settings.min_support)
-    return gains[place] if supported else -np.inf, place
+    """The gain and rank of the rule at hand: its `usual` ones, or those that a sample suggests.
+
+    COVER gets its rows.
+    """
+    goal, state, cover, gains = scratch.goal, scratch.state, scratch.tests[COVER], scratch.gains
+    conjoin(scratch.tests, state.covers[DEFAULT_SLOT], rule[LENGTH], rule[LENGTH], as_int(COVER))
+    rows, utility = scratch.rows, goal.utility[rule[CANDIDATE]]
+    start = below(scratch.stream, len(cover))
+    n_rows, _ = sample_rows(cover, start, len(cover), rows, as_int(0), scratch.limits.sample)
+    scratch.work[0] += 4 * n_rows + 4 * len(cover)
+    for at in range(n_rows):
+        row = rows[at]
+        gains[np.uint32(state.owners[row])] += utility[row] - state.values[row]
+    first, last = places_in_order(goal.order, state, rule, as_int(NO_SLOT))
+    total, most, place = 0.0, -np.inf, last
+    for rank in range(state.totals[N_RULES], -1, -1):  # so that the lowest of equals wins
+        slot = state.slots[ORDER, rank]
+        total, gains[slot] = total + gains[slot], 0
+        if first <= rank <= last and total > most + 1e-9:
+            most, place = total, rank
+    if first > last or (place == usual and gain > -np.inf):
+        return gain if first <= last else -np.inf, place
+    _find_decided(scratch, cover, place)
+    found = gain_of(scratch, settings, rule)
+    return (gain, usual) if first <= usual <= last and gain > found else (found, place)
 
 
 @bare_subkernel
-def _earnings(
-    scratch: ThreadScratch, settings: MoveSettings, slot: int, judged: np.ndarray
-) -> float:
-    """What a slot's rule gains beyond its penalty. `scratch.gains` are for `judged`."""
-    goal, state, gains, rule = scratch.goal, scratch.state, scratch.gains, scratch.state.rules[slot]
-    cover, place, same = state.covers[slot], as_int(state.slots[RANK, slot]), as_bool(True)
-    for at in range(FIRST + rule[LENGTH]):
-        same &= rule[at] == judged[at]
-    if not same:
-        gains_by_rank(
-            state, goal.utility[rule[CANDIDATE]], cover, slot, scratch.histogram.rows, gains
-        )
-    if not has_support(state, goal.support, cover, place, settings.min_support):
-        return 0.0
-    return max(gains[place] - settings.penalty * rule_nats(scratch.features, rule), 0.0)
-
-
-@bare_subkernel
-def _room(state: SearchState, settings: MoveSettings, slot: int) -> int:
-    """The largest rule that the caps allow in a slot; 0 if there can be none."""
-    left = settings.max_conditions - state.totals[SIZE]
-    if slot == NO_SLOT:
-        return min(settings.max_rule_length, left) * (state.totals[N_RULES] < settings.max_rules)
-    size = rule_size(state.rules[slot])
-    return min(settings.max_rule_length, left + size) * (size > 0)
-
-
-@bare_subkernel
-def _load_tests(scratch: ThreadScratch, rule: np.ndarray) -> None:
-    for at in range(rule[LENGTH]):
-        select(scratch.features, rule[FIRST + at], scratch.tests[at])
+def _load_tests(scratch: Scratch, source: np.ndarray) -> None:
+    """Make `source` the rule at hand."""
+    for at in range(RULE_WIDTH):
+        scratch.rule[at] = source[at]
+    for at in range(source[LENGTH]):
+        select(scratch.features, source[FIRST + at], scratch.tests[at])
+    scratch.work[0] += source[LENGTH] * scratch.tests.shape[1]
 
 
 @bare_subkernel
 def _propose(
-    scratch: ThreadScratch,
-    settings: MoveSettings,
-    move: int,
-    slot: int,
-    rule: np.ndarray,
-    turn: int,
-) -> None:
-    """Write to `rule` a new rule, a better form of the slot's, or an empty one to remove it."""
-    state, room = scratch.state, _room(scratch.state, settings, slot)
-    polishing = settings.local_search and settings.loss_weight == 1
-    if move == GROW:
-        grow(scratch, settings, rule, room, turn)
-        rule[LENGTH], place = rule[LENGTH] or NO_CHANGE, as_int(0)
-        if polishing and rule[LENGTH] > 0:
-            gain, place = _best_place(scratch, settings, rule, slot)
-            nats = rule_nats(scratch.features, rule)
-            if gain < tuning.WORTH_POLISHING * settings.penalty * nats:
-                rule[LENGTH] = NO_CHANGE
+    scratch: Scratch, settings: MoveSettings, slot: int, place: int, gain: float
+) -> tuple[float, int]:
+    """Make a new rule, or a better form of a slot's. Returns what it gains, and at which rank."""
+    features, state, rule = scratch.features, scratch.state, scratch.rule
+    room = min(scratch.limits.max_rule_length, scratch.limits.max_conditions - state.totals[SIZE])
+    if room < 1 or state.totals[N_RULES] >= scratch.limits.max_rules:
+        return -np.inf, place
+    if slot != NO_SLOT:
+        _load_tests(scratch, state.rules[slot])
     else:
-        for at in range(len(rule)):
-            rule[at] = state.rules[slot, at]
-        rule[LENGTH] = 0 if move == REMOVE else rule[LENGTH]
-        state.slots[STALE, slot], place = False, as_int(state.slots[RANK, slot])
-        _load_tests(scratch, rule)
-    if polishing and rule[LENGTH] > 0:
-        choose_candidate(scratch, rule, slot, place, 10 * settings.sample)
-        polish(scratch, settings, rule, room, slot, place)
-        choose_candidate(scratch, rule, slot, place, 10 * settings.sample)
+        place = grow(scratch, settings, rule, room)
+        if not rule[LENGTH]:
+            return -np.inf, place
+        conjoin(scratch.tests, scratch.tests[REACH], rule[LENGTH], rule[LENGTH], as_int(ALL))
+        gain, place = _best_place(scratch, settings, rule, place, gain_of(scratch, settings, rule))
+        if gain < (tuning.WORTH_POLISHING - 1) * settings.penalty * rule_nats(features, rule):
+            return -np.inf, place
+    if scratch.limits.local_search and settings.loss_weight == 1:
+        find_reach(state, place, scratch.tests[REACH])
+        if slot == NO_SLOT:
+            gain = _regraded(scratch, settings, rule, place, gain)
+        polished = polish(scratch, settings, rule, room, gain)
+        gain = _regraded(scratch, settings, rule, place, polished) if polished > gain else gain
+    return _best_place(scratch, settings, rule, place, gain)
 
 
 @bare_subkernel
-def _judge(scratch: ThreadScratch, settings: MoveSettings, slot: int, rule: np.ndarray) -> int:
-    """The rule's best rank. It is withdrawn unless it earns more there than the slot's does."""
-    gain, place = _best_place(scratch, settings, rule, slot)
-    kept = 0.0 if slot == NO_SLOT else _earnings(scratch, settings, slot, rule)
-    if gain - settings.penalty * rule_nats(scratch.features, rule) <= kept + 1e-6:
-        rule[LENGTH] = NO_CHANGE if kept > 0 or slot == NO_SLOT else 0
-    return place
+def _regraded(
+    scratch: Scratch, settings: MoveSettings, rule: np.ndarray, place: int, gain: float
+) -> float:
+    """Try the candidate that a sample suggests, and return the rule's gain."""
+    before = rule[CANDIDATE]
+    choose_candidate(scratch, rule, place)
+    if rule[CANDIDATE] != before:
+        found = gain_of(scratch, settings, rule)
+        if found > gain:
+            return found
+        rule[CANDIDATE] = before
+    return gain
+
+
+@bare_subkernel
+def _move(scratch: Scratch, settings: MoveSettings, move: int, slot: int) -> bool:
+    """Whether it changed the list. A rule under revision is out of the list meanwhile."""
+    state, tests, utility = scratch.state, scratch.tests, scratch.goal.utility
+    was, earned = state.totals[N_RULES], 0.0
+    if slot != NO_SLOT:
+        was = state.slots[RANK, slot]
+        _find_decided(scratch, state.covers[slot], was)
+        if move == REVISE and count(tests[ALL]) == state.slots[REVISED_AT, slot]:
+            return False
+        copy(tests[ALL], tests[PART])
+        scratch.work[0] += remove(state, utility, was, tests[PART], scratch.rows)
+        if move == REMOVE:
+            return True
+        earned = gain_of(scratch, settings, state.rules[slot])
+    gain, place, rule, cover = np.inf, was, scratch.rule, tests[COVER]
+    if move == APPEND:
+        conjoin(tests, state.covers[DEFAULT_SLOT], rule[LENGTH], rule[LENGTH], as_int(COVER))
+    else:
+        gain, place = _propose(scratch, settings, slot, was, earned)
+    is_new = is_better(gain, max(earned, 0.0))
+    if not is_new:
+        if earned <= 0:
+            return slot != NO_SLOT
+        place, rule, cover = was, state.rules[slot], state.covers[slot]
+    _find_decided(scratch, cover, place)
+    slot = insert(state, utility, rule, cover, tests[ALL], place)
+    state.slots[REVISED_AT, slot] = NEVER if is_new and move != APPEND else count(tests[ALL])
+    scratch.work[0] += 8 * len(cover)
+    return is_new
 
 
 @bare_kernel
 def perform(
-    scratch: ThreadScratch,
-    settings: MoveSettings,
-    move: int,
-    slots: np.ndarray,
-    rules: np.ndarray,
-    phases: int,
-    seeds: tuple[int, int],
-    queue: np.ndarray,
-) -> int:
-    """Make one move for each of `slots`, with its rule in `rules`. Returns the number of changes.
+    scratch: Scratch, settings: MoveSettings, move: int, times: int, given: np.ndarray
+) -> tuple[int, int, int, int, float, float]:
+    """Make a move some times. APPEND takes its rules from `given`.
 
-    PROPOSE changes nothing that another move reads, so threads may share it through `queue`.
+    Returns the number of changes; the list's rules and size; the work so far; and the list's regret
+    and its size in nats.
     """
-    goal, state, cover = scratch.goal, scratch.state, scratch.tests[ALL]
-    changes, scratch.n_checkpoints[0] = 0, 1
-    for _ in slots:
-        task = _take_turn(queue)
-        if task >= len(slots):
+    goal, state, order, changes, nats = (
+        scratch.goal,
+        scratch.state,
+        scratch.state.slots[ORDER],
+        0,
+        0.0,
+    )
+    for task in range(times * (move == REVISE)):
+        scratch.queue[task] = order[times - 1 - task]
+    for task in range(times):
+        if scratch.signal[0]:
             break
-        slot, rule = slots[task], rules[task]
-        room, place = _room(state, settings, slot), state.totals[N_RULES]
-        if room and phases & PROPOSE:
-            start_stream(scratch.stream, seeds[0], as_int(0), seeds[1], task)
-            _propose(scratch, settings, move, slot, rule, 7 * seeds[1] + task)
-        else:
-            _load_tests(scratch, rule)
-        if not room or rule_size(rule) > room:
-            rule[LENGTH] = NO_CHANGE
+        slot = scratch.queue[task] if move == REVISE else NO_SLOT
+        if move == REMOVE:
+            slot = order[below(scratch.stream, state.totals[N_RULES])]
         elif move == APPEND:
-            conjoin(scratch.tests, goal.members[-1], rule[LENGTH], rule[LENGTH])
-        elif rule[LENGTH] > 0:
-            place = _judge(scratch, settings, slot, rule)
-        if phases & COMMIT and rule[LENGTH] != NO_CHANGE:
-            scratch.work[0] += 8 * put(state, goal.utility, slot, rule, cover, place)
-            changes, scratch.n_checkpoints[0] = changes + 1, 1
-    if changes and len(goal.by_row) and move != APPEND:
+            _load_tests(scratch, given[task])
+        changes += _move(scratch, settings, move, slot)
+    if changes and len(goal.loadings) and move < REMOVE:
         choose_all_candidates(scratch)
-    return changes
-
-
-@bare_kernel
-def evaluate(state: SearchState, features: Features) -> tuple[float, float]:
-    """The utility of the list's predictions, and its size in nats."""
-    utility = size = 0.0
-    for row in range(len(state.values)):
-        utility += state.values[row, 0]
     for place in range(state.totals[N_RULES]):
-        size += rule_nats(features, state.rules[state.slots[ORDER, place]])
-    return utility, size
+        nats += rule_nats(scratch.features, state.rules[order[place]])
+    regret = total_change(state.covers[DEFAULT_SLOT], goal.best, state.values)
+    return changes, state.totals[N_RULES], state.totals[SIZE], scratch.work[0], regret, nats

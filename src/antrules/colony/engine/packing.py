@@ -48,12 +48,6 @@ def unpack(condition: int) -> tuple[int, int, list[int], bool]:
     return condition >> COLUMN_SHIFT, kind, bins, condition & OR_MISSING > 0
 
 
-def columns_used(rules: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each condition of a list, its rule's class and its column."""
-    rule, at = np.nonzero(np.arange(LONGEST_RULE) < rules[:, [LENGTH]])
-    return rules[rule, CANDIDATE], rules[rule, FIRST + at] >> COLUMN_SHIFT
-
-
 def default_only(candidate: int) -> np.ndarray:
     rules = np.zeros((1, RULE_WIDTH), np.int64)
     rules[0, CANDIDATE] = candidate

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from antrules.colony.engine.histograms import NO_CONDITION, best_condition, fill_histogram, net_gain
+from antrules.colony.engine.conditions import NO_CONDITION, best_condition
+from antrules.colony.engine.histograms import fill_histogram
 from antrules.colony.engine.packing import (
     CANDIDATE,
     FIRST,
@@ -11,37 +12,59 @@ from antrules.colony.engine.packing import (
     rule_size,
     size_of,
 )
-from antrules.colony.engine.problem import MoveSettings, condition_nats, select
-from antrules.colony.engine.scratch import (
-    ALL,
-    REACH,
-    ThreadScratch,
-    conjoin,
-    draw_columns,
-    find_reach,
-)
-from antrules.colony.engine.state import has_support
-from antrules.compiled.bare import as_bool, as_int, bare_subkernel
+from antrules.colony.engine.pheromone import draw_columns
+from antrules.colony.engine.problem import MoveSettings, condition_nats, rule_nats, select
+from antrules.colony.engine.rowsets import has_support, total_change
+from antrules.colony.engine.scratch import ALL, NET, REACH, Scratch, conjoin
+from antrules.compiled.bare import as_int, bare_subkernel
 from antrules.compiled.bitsets import copy
 from antrules.compiled.streams import below
 
 
 @bare_subkernel
+def gain_of(scratch: Scratch, settings: MoveSettings, rule: np.ndarray) -> float:
+    """What a rule would gain by deciding the rows in ALL, less its penalty."""
+    goal, decided = scratch.goal, scratch.tests[ALL]
+    scratch.work[0] += 8 * len(decided)
+    if not has_support(decided, goal.support, scratch.limits.min_support):
+        return -np.inf
+    gain = total_change(decided, goal.utility[rule[CANDIDATE]], scratch.state.values)
+    return gain - settings.penalty * rule_nats(scratch.features, rule)
+
+
+@bare_subkernel
+def is_better(gain: float, other: float) -> bool:
+    """By more than rounding."""
+    return gain > other + 1e-5 * min(abs(gain), abs(other)) + 1e-6
+
+
+@bare_subkernel
+def _set_condition(scratch: Scratch, rule: np.ndarray, at: int, condition: int) -> None:
+    """Replace, add or, with NO_CONDITION, drop one of the rule at hand. ALL gets its rows."""
+    tests, length = scratch.tests, rule[LENGTH]
+    if condition == NO_CONDITION:
+        rule[LENGTH], rule[FIRST + at] = length - 1, rule[FIRST + length - 1]
+        copy(tests[length - 1], tests[at])
+    else:
+        rule[LENGTH], rule[FIRST + at] = max(length, at + 1), condition
+        select(scratch.features, condition, tests[at])
+    scratch.work[0] += 2 * tests.shape[1]
+    conjoin(tests, tests[REACH], rule[LENGTH], as_int(ALL), as_int(ALL))
+
+
+@bare_subkernel
 def polish(
-    scratch: ThreadScratch,
-    settings: MoveSettings,
-    rule: np.ndarray,
-    room: int,
-    slot: int,
-    place: int,
-) -> None:
-    """Drop each condition or swap it for the best one, and add one, while any of that pays."""
-    features, goal, state, pheromone, histogram = scratch[:5]
+    scratch: Scratch, settings: MoveSettings, rule: np.ndarray, room: int, gain: float
+) -> float:
+    """Drop each condition or swap it for the best one, and add one, while any of that pays.
+
+    The rule stands where the rows in REACH get to, and has `gain` there. Returns its new gain.
+    """
+    features, goal = scratch.features, scratch.goal
     stream, tests, candidate = scratch.stream, scratch.tests, rule[CANDIDATE]
-    find_reach(scratch, place)
-    n_columns = draw_columns(histogram.columns, features.layout, pheromone[candidate], rule, stream)
-    columns, sample = histogram.columns[0, :n_columns], settings.sample * (4 if slot < 0 else 10)
+    n_columns = draw_columns(scratch.view, scratch.pheromone[candidate], rule, stream)
     at, unchanged = below(stream, rule[LENGTH] + 1), 0
+    is_current, covered = False, 0.0
     for _ in range(2 * rule[LENGTH] + 1):
         length = rule[LENGTH]
         if unchanged > length:
@@ -51,32 +74,32 @@ def polish(
         free = room - rule_size(rule) + (size_of(old) if at < length else 0)
         if free < 1 or at == LONGEST_RULE:
             continue
-        conjoin(tests, tests[REACH], length, at)
-        gain, loss, work = fill_histogram(
-            histogram, n_columns, features, state, goal.utility[candidate], goal.members[candidate],
-            tests[ALL], slot, sample, below(stream, tests.shape[1]), as_bool(False),
-        )  # fmt: skip
-        scratch.work[0] += work
-        now = without = gain - loss
-        if at < length:
-            now = net_gain(histogram.sums, features.layout, old, without)
-            now -= settings.penalty * condition_nats(features, old)
+        # The rule's own rows are summed once, and then those that only this condition shuts out.
+        without = covered
+        for part in range(is_current, 1 + (at < length)):
+            conjoin(tests, tests[REACH], length, at if part else length, as_int(ALL))
+            gains, losses = fill_histogram(
+                scratch, candidate, n_columns, scratch.limits.sample, part
+            )
+            without = covered * part + gains - losses
+            is_current, covered = True, covered if part else without
         best, new = best_condition(
-            histogram.sums,
-            columns,
-            features,
-            goal.allowed[candidate],
-            without,
-            settings.penalty,
-            free,
-        )
-        if at < length and length > 1 and without >= max(now, best):
-            rule[LENGTH], rule[FIRST + at], unchanged = length - 1, rule[FIRST + length - 1], 0
-            copy(tests[length - 1], tests[at])
-        elif best > now + 1e-3 * settings.penalty + 1e-5 * (gain + loss):  # more than rounding
-            select(features, new, tests[at])
-            conjoin(tests, tests[REACH], max(length, at + 1), as_int(ALL))
-            if has_support(state, goal.support, tests[ALL], place, settings.min_support):
-                rule[LENGTH], rule[FIRST + at], unchanged = max(length, at + 1), new, 1
-            elif at < length:
-                select(features, old, tests[at])
+            scratch.histogram[NET + (at < length)], scratch.view[:n_columns], features,
+            goal.allowed[candidate], without, settings.penalty, free,
+        )  # fmt: skip
+        if at < length and length > 1 and without >= best:
+            best, new = without, NO_CONDITION
+        paid = settings.penalty * condition_nats(features, old) if at < length else 0.0
+        if (
+            new == old
+            or not is_better(best, covered - paid)
+            or (new == NO_CONDITION and length == 1)
+        ):
+            continue
+        _set_condition(scratch, rule, at, new)
+        found = gain_of(scratch, settings, rule)
+        if is_better(found, gain):
+            gain, is_current, unchanged = found, False, new != NO_CONDITION
+        else:
+            _set_condition(scratch, rule, rule[LENGTH] if new == NO_CONDITION else at, old)
+    return gain

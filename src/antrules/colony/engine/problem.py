@@ -19,6 +19,7 @@ from antrules.colony.engine.packing import (
 )
 from antrules.compiled.bare import as_index, bare_subkernel
 from antrules.compiled.bits import ALL_BITS, NO_BITS, WORD, lowest_bit
+from antrules.compiled.lanes import LANES, aligned, padded
 
 KNOWN_PLANE = 8
 # What `Features.layout` holds for each column.
@@ -47,24 +48,31 @@ class Order(NamedTuple):
 
 class Goal(NamedTuple):
     utility: np.ndarray  # float32, candidates x rows: what each prediction is worth
-    by_row: np.ndarray  # the same transposed if the candidates are graded, and else empty
-    ideal: np.ndarray  # each row's best candidate
+    best: np.ndarray  # its greatest on each row
+    # Graded candidates are near each other, so a rule's is chosen again as its rows change. Their
+    # utility is the product of these two, which are otherwise empty.
+    loadings: np.ndarray  # candidates x factors
+    factors: np.ndarray  # flat, by row and factor
     members: np.ndarray  # bitsets of the rows that favour each candidate, then of all rows
+    ranked: np.ndarray  # the candidates, by their utility for all rows together
     support: np.ndarray  # float32: how many training rows each row is; 0 for a synthetic one
     allowed: np.ndarray  # uint8, candidates x columns: a bit for each kind of condition
     order: Order
 
 
-class MoveSettings(NamedTuple):
-    penalty: float  # utility per nat
+class Limits(NamedTuple):
     max_rules: int
     max_conditions: int
     max_rule_length: int
     min_support: float
-    sample: int  # rows that choose a condition while a rule grows
-    random_starts: float  # the share of rules that start at random, which can find an XOR
-    loss_weight: float  # how many gains a loss outweighs while a rule grows
+    sample: int  # rows that suggest a change to a rule
     local_search: bool
+
+
+class MoveSettings(NamedTuple):
+    penalty: float  # utility per nat
+    random_starts: float = tuning.RANDOM_STARTS  # the share of rules that start at random
+    loss_weight: float = 1.0  # how many gains a loss outweighs while a rule grows
 
 
 def make_features(
@@ -72,7 +80,7 @@ def make_features(
 ) -> Features:
     """`bins` is uint8, columns x rows."""
     depths = np.ceil(np.log2(n_bins)).astype(np.int64)
-    planes = np.zeros((len(bins), KNOWN_PLANE + 1, -(-bins.shape[1] // WORD)), np.uint64)
+    planes = np.zeros((len(bins), KNOWN_PLANE + 1, _n_words(bins.shape[1])), np.uint64)
     for bit in range(depths.max()):
         planes[:, bit] = bitsets(bins & np.uint8(1 << bit))
     planes[:, KNOWN_PLANE] = bitsets(bins)
@@ -89,25 +97,37 @@ def make_features(
 
 
 def make_goal(
-    utility: np.ndarray, is_graded: bool, support: np.ndarray, allowed: np.ndarray, order: Order
+    loadings: np.ndarray,
+    factors: np.ndarray,
+    is_graded: bool,
+    support: np.ndarray,
+    allowed: np.ndarray,
+    order: Order,
 ) -> Goal:
-    """Graded candidates are near each other, so a rule's is chosen again as its rows change."""
-    utility = np.ascontiguousarray(utility, np.float32)
-    by_row = np.ascontiguousarray(utility.T[: None if is_graded else 0])
+    """`factors` is float32, factors x rows."""
+    loadings, n_rows = np.ascontiguousarray(loadings, np.float32), len(support)
+    room = aligned(len(loadings) + 1, WORD * _n_words(n_rows))
+    utility, best, room[:, n_rows:] = room[:-1], room[-1], 0
+    own = np.matmul(loadings, factors, out=utility[:, :n_rows])
+    utility.max(axis=0, out=best)
+    ranked = np.argsort(-loadings @ factors.sum(axis=1, dtype=np.float64), kind="stable")
+    favouring = own > own[ranked[0]] if is_graded else own == best[:n_rows]
+    members = bitsets(np.vstack([favouring, np.ones(n_rows, bool)]))
+    by_row = np.zeros(
+        factors.size * is_graded + LANES, np.float32
+    )  # with room to read past the end
     if is_graded:
-        ideal = by_row.argmax(axis=1).astype(np.int32)
-        favouring = utility > utility[utility.sum(axis=1).argmax()]
-    else:
-        best, ideal = utility.max(axis=0), np.zeros(utility.shape[1], np.int32)
-        for candidate, worth in enumerate(utility):  # argmax down the columns would transpose them
-            np.copyto(ideal, candidate, where=worth == best)
-        favouring = ideal == np.arange(len(utility), dtype=np.int32)[:, None]
-    members = np.vstack([bitsets(favouring), bitsets(np.ones((1, len(ideal)), bool))])
-    return Goal(utility, by_row, ideal, members, support.astype(np.float32), allowed, order)
+        by_row[:-LANES].reshape(n_rows, -1)[:] = factors.T
+    loadings = loadings if is_graded else loadings[:0, :0].copy()
+    return Goal(utility, best, loadings, by_row, members, ranked, support, allowed, order)
+
+
+def _n_words(n_rows: int) -> int:
+    return padded(n_rows, 8 * WORD) // WORD
 
 
 def bitsets(flags: np.ndarray) -> np.ndarray:
-    packed = np.zeros((len(flags), -(-flags.shape[1] // WORD) * 8), np.uint8)
+    packed = np.zeros((len(flags), 8 * _n_words(flags.shape[1])), np.uint8)
     packed[:, : -(-flags.shape[1] // 8)] = np.packbits(flags, axis=1, bitorder="little")
     return packed.view("<u8")
 

@@ -1,97 +1,89 @@
-"""One thread's view of a search, and the steps that growing and polishing a rule share."""
+"""All that a move works with."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from antrules.colony.engine.histograms import Histogram, make_histogram
-from antrules.colony.engine.packing import COLUMN_SHIFT, FIRST, LENGTH, LONGEST_RULE
-from antrules.colony.engine.problem import START, Features, Goal
-from antrules.colony.engine.state import SearchState, pass_down
-from antrules.compiled import bare
+from antrules.colony.engine.packing import LONGEST_RULE, RULE_WIDTH
+from antrules.colony.engine.problem import Features, Goal, Limits
+from antrules.colony.engine.state import SearchState, make_state
+from antrules.colony.tallies import GROUP, make_tallies
 from antrules.compiled.bare import bare_subkernel
 from antrules.compiled.bitsets import copy
-from antrules.compiled.streams import uniform
+from antrules.compiled.job import Job
+from antrules.compiled.lanes import aligned, padded
+from antrules.compiled.packed import packed
 
-ALL, REACH = LONGEST_RULE, LONGEST_RULE + 1
-_CHECKPOINT = 16  # ranks between the stored sets of rows that are still undecided
+# Sets of rows: those that match the rule at hand, that get as far as its rank, both, and a spare.
+COVER, REACH, ALL, PART = range(LONGEST_RULE, LONGEST_RULE + 4)
+GAINS, LOSSES, NET = range(3)
+TURNS = 4  # sums that take turns, since adding to one sum waits for the addition before
 
 
-class ThreadScratch(NamedTuple):
-    """What one thread works with. All but the first four are its own."""
-
+class Scratch(NamedTuple):
     features: Features
     goal: Goal
+    limits: Limits
     state: SearchState
+    signal: np.ndarray  # the job's
     pheromone: np.ndarray  # by candidate, each column's chance; last, for random starts
-    histogram: Histogram
-    tests: np.ndarray  # bitsets: one for each condition of the rule at hand, then ALL and REACH
-    checkpoints: np.ndarray  # bitsets: the rows that reach rank 0, _CHECKPOINT, and so on
-    n_checkpoints: np.ndarray  # that are current
-    gains: np.ndarray  # by rank
-    worth: np.ndarray  # float32, slots x graded candidates
+    rule: np.ndarray  # the one at hand
+    tests: np.ndarray  # bitsets: one for each of its conditions, then the four above
+    view: np.ndarray  # uint32: the columns that it considers
+    histogram: np.ndarray  # float32, by column and bin: GAINS, LOSSES, and two of NET
+    rows: np.ndarray  # uint32: a sample
+    changes: np.ndarray  # float32, for each of those
+    pairs: np.ndarray  # the same, as a gain and a loss
+    tallies: np.ndarray  # zero between uses, like the next two
+    gains: np.ndarray  # by slot
+    sums: np.ndarray  # float32, TURNS for each slot x factors
+    worth: np.ndarray  # of each graded candidate
+    queue: np.ndarray  # the slots to revise
+    turn: np.ndarray  # the column of the last random first condition
     stream: np.ndarray
     work: np.ndarray  # a count of steps; unlike a clock, it is the same on every machine
 
 
-def make_scratch(
-    features: Features, goal: Goal, state: SearchState, pheromone: np.ndarray
-) -> ThreadScratch:
+def make_scratch(features: Features, goal: Goal, limits: Limits, job: Job, seed: int) -> Scratch:
+    state, (n_rows, n_columns) = (
+        make_state(goal.members[-1], limits.max_rules),
+        features.cells.shape,
+    )
     n_slots, n_words = state.covers.shape
-    checkpoints = np.empty((n_slots // _CHECKPOINT + 1, n_words), np.uint64)
-    checkpoints[0] = goal.members[-1]
-    return ThreadScratch(
+    sums = aligned(TURNS * n_slots, padded(goal.loadings.shape[1]))
+    sums[:] = 0
+    scratch = Scratch(
         features,
         goal,
+        limits,
         state,
-        pheromone,
-        make_histogram(features),
-        tests=np.zeros((REACH + 1, n_words), np.uint64),
-        checkpoints=checkpoints,
-        n_checkpoints=bare.scratch(1, np.int64),
+        job.signal,
+        pheromone=np.ones((len(goal.utility) + 1, n_columns)),
+        rule=np.zeros(RULE_WIDTH, np.int64),
+        tests=aligned(PART + 1, n_words, np.uint64),
+        view=np.zeros(n_columns + GROUP, np.uint32),
+        histogram=np.zeros((NET + 2, len(features.digit_nats)), np.float32),
+        rows=np.empty(n_rows + n_words, np.uint32),
+        changes=np.empty(n_rows + 1, np.float32),
+        pairs=np.empty(n_rows, np.int64),
+        tallies=make_tallies(),
         gains=np.zeros(n_slots),
-        worth=np.zeros((n_slots, goal.by_row.shape[1] * bool(len(goal.by_row))), np.float32),
-        stream=bare.scratch(1, np.uint64),
-        work=bare.scratch(1, np.int64),
+        sums=sums,
+        worth=np.zeros(len(goal.loadings)),
+        queue=np.zeros(n_slots, np.int64),
+        turn=np.zeros(1, np.int64),
+        stream=np.array([seed * 0xD1342543DE82EF95 % 2**64], np.uint64),
+        work=np.zeros(1, np.int64),
     )
+    return packed(scratch)
 
 
 @bare_subkernel
-def find_reach(scratch: ThreadScratch, place: int) -> None:
-    """The rows that no rule above the rank `place` decides."""
-    reach = scratch.tests[REACH]
-    checkpoint = min(place // _CHECKPOINT, scratch.n_checkpoints[0] - 1)
-    copy(scratch.checkpoints[checkpoint], reach)
-    while checkpoint < place // _CHECKPOINT:
-        pass_down(scratch.state, checkpoint * _CHECKPOINT, (checkpoint + 1) * _CHECKPOINT, reach)
-        checkpoint += 1
-        copy(reach, scratch.checkpoints[checkpoint])
-        scratch.n_checkpoints[0] = checkpoint + 1
-    pass_down(scratch.state, checkpoint * _CHECKPOINT, place, reach)
-
-
-@bare_subkernel
-def conjoin(tests: np.ndarray, everyone: np.ndarray, length: int, skipped: int) -> None:
-    """Set ALL to those of `everyone` that pass the first `length` tests but one."""
-    cover = tests[ALL]
+def conjoin(tests: np.ndarray, everyone: np.ndarray, length: int, negated: int, out: int) -> None:
+    """Set `out` to those of `everyone` that pass the first `length` tests, but fail `negated`."""
+    cover = tests[out]
     copy(everyone, cover)
     for at in range(length):
-        if at != skipped:
-            test = tests[at]
-            for word in range(len(cover)):
-                cover[word] &= test[word]
-
-
-@bare_subkernel
-def draw_columns(
-    view: np.ndarray, layout: np.ndarray, chances: np.ndarray, rule: np.ndarray, stream: np.ndarray
-) -> int:
-    """Draw the columns to consider: the rule's own, and others as the pheromone makes likely."""
-    n_columns = 0
-    for column in range(len(layout)):
-        taken = uniform(stream) < chances[column]
-        for at in range(FIRST, FIRST + rule[LENGTH]):
-            taken |= rule[at] >> COLUMN_SHIFT == column
-        view[0, n_columns], view[1, n_columns] = column, layout[column, START]
-        n_columns += taken
-    return n_columns
+        test, flip = tests[at], np.uint64(0) - np.uint64(at == negated)
+        for word in range(len(cover)):
+            cover[word] &= test[word] ^ flip

@@ -1,23 +1,21 @@
-"""The list that a colony is working on, and which of its rules each row falls to.
-
-Knowing each row's first and second matching rule gives the gain of any change to one rule by a
-pass over that rule's rows alone.
-"""
+"""The list that a colony is working on, and which of its rules decides each row."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from antrules.colony.engine.packing import CANDIDATE, LENGTH, RULE_WIDTH, rule_size
+from antrules.colony.engine.packing import CANDIDATE, RULE_WIDTH, rule_size
+from antrules.colony.engine.rowsets import assign
 from antrules.compiled.bare import as_index, as_int, bare_subkernel
-from antrules.compiled.bits import NO_BITS, ONE, WORD, lowest_bit, popcount
-from antrules.compiled.bitsets import remove
+from antrules.compiled.bits import WORD
+from antrules.compiled.bitsets import copy
+from antrules.compiled.lanes import aligned
 
-N_RULES, SIZE = range(2)
-ORDER, RANK, STALE = range(3)
-DEFAULT_SLOT = 0
-NO_SLOT = -1
-_TOP_BIT = np.uint64(1 << 63)
+N_RULES, SIZE, N_CHECKPOINTS = range(3)
+ORDER, RANK, REVISED_AT = range(3)
+DEFAULT_SLOT, NO_SLOT = 0, -1
+NEVER = -1  # revised
+_CHECKPOINT = 16  # ranks between the stored sets of rows that are still undecided
 
 
 class SearchState(NamedTuple):
@@ -25,143 +23,98 @@ class SearchState(NamedTuple):
 
     rules: np.ndarray  # by slot
     covers: np.ndarray  # by slot: the bitset of rows that match
-    slots: np.ndarray  # uint16: slots in ORDER, each slot's RANK, and whether its rows changed
-    owners: np.ndarray  # uint16, rows x 2: the slots of the first two rules that match
-    values: np.ndarray  # float32, rows x 2: the utility of those rules' candidates
-    totals: np.ndarray  # N_RULES and SIZE
+    slots: np.ndarray  # slots in ORDER; each one's RANK, and the rows it had when last revised
+    owners: np.ndarray  # int32: the slot of the rule that decides each row
+    values: np.ndarray  # float32: the utility of that rule's candidate
+    checkpoints: np.ndarray  # bitsets: the rows that reach rank 0, _CHECKPOINT, and so on
+    totals: np.ndarray  # N_RULES, SIZE, and N_CHECKPOINTS that are current
 
 
-def make_state(n_rows: int, max_rules: int) -> SearchState:
-    slots = max_rules + 1
+def make_state(everyone: np.ndarray, max_rules: int) -> SearchState:
+    slots, n_words = max_rules + 1, len(everyone)
+    covers = aligned(slots, n_words, np.uint64)  # most slots are never touched
+    checkpoints = aligned(slots // _CHECKPOINT + 1, n_words, np.uint64)
+    covers[DEFAULT_SLOT] = checkpoints[0] = everyone
     return SearchState(
         np.zeros((slots, RULE_WIDTH), np.int64),
-        np.empty((slots, -(-n_rows // WORD)), np.uint64),  # most slots are never touched
-        np.zeros((3, slots), np.uint16),
-        np.zeros((n_rows, 2), np.uint16),
-        np.zeros((n_rows, 2), np.float32),
-        np.zeros(2, np.int64),
+        covers,
+        np.zeros((3, slots), np.int64),
+        aligned(1, WORD * n_words, np.int32)[0],
+        aligned(1, WORD * n_words)[0],
+        checkpoints,
+        np.zeros(3, np.int64),
     )
 
 
 @bare_subkernel
-def list_rows(bits: np.uint64, first_row: int, rows: np.ndarray, n_rows: int) -> int:
-    """Append one word's rows. Writing four whether or not they exist spares most branches."""
-    at, end = as_index(n_rows), n_rows + popcount(bits)
-    while True:
-        for _ in range(4):
-            rows[at] = first_row + lowest_bit(bits | _TOP_BIT)
-            at, bits = at + ONE, bits & bits - ONE
-        if not bits:
-            return end
+def find_reach(state: SearchState, place: int, reach: np.ndarray) -> None:
+    """The rows that no rule above the rank `place` decides."""
+    known = min(place // _CHECKPOINT, state.totals[N_CHECKPOINTS] - 1)
+    copy(state.checkpoints[known], reach)
+    for rank in range(known * _CHECKPOINT + 1, place + 1):
+        cover = state.covers[state.slots[ORDER, rank - 1]]
+        for word in range(len(reach)):
+            reach[word] &= ~cover[word]
+        if rank % _CHECKPOINT == 0:
+            copy(reach, state.checkpoints[rank // _CHECKPOINT])
+            state.totals[N_CHECKPOINTS] = rank // _CHECKPOINT + 1
 
 
 @bare_subkernel
-def gains_by_rank(
-    state: SearchState,
-    utility: np.ndarray,
-    cover: np.ndarray,
-    slot: int,
-    rows: np.ndarray,
-    gains: np.ndarray,
-) -> int:
-    """Fill `gains` with what a rule would add just above each rank, were `slot` not there.
-
-    `utility` is that of the rule's candidate. Returns the number of rows visited.
-    """
-    rank, last, n_rows = state.slots[RANK], state.totals[N_RULES], as_int(0)
-    for place in range(last + 1):
-        gains[place] = 0
-    for word in range(len(cover)):
-        n_rows = list_rows(cover[word], word * WORD, rows, n_rows)
-    for at in range(n_rows):
-        row = rows[at]
-        which = as_index(state.owners[row, 0] == slot)
-        gains[rank[state.owners[row, which]]] += utility[row] - state.values[row, which]
-    for place in range(last - 1, -1, -1):
-        gains[place] += gains[place + 1]
-    return n_rows
-
-
-@bare_subkernel
-def pass_down(state: SearchState, start: int, stop: int, reach: np.ndarray) -> None:
-    """Take out of `reach` the rows that match a rule from rank `start` up to rank `stop`."""
-    for place in range(start, stop):
-        remove(state.covers[state.slots[ORDER, place]], reach)
-
-
-@bare_subkernel
-def has_support(
-    state: SearchState, support: np.ndarray, cover: np.ndarray, place: int, least: float
-) -> bool:
-    """Whether enough training rows of `cover` get as far as the rank `place`."""
-    for word in range(len(cover)):
-        left = cover[word]
-        while left:
-            row = as_index(word * WORD + lowest_bit(left))
-            left &= left - ONE
-            least -= support[row] * (state.slots[RANK, state.owners[row, 0]] >= place)
-        if least <= 0:
-            return True
-    return False
-
-
-@bare_subkernel
-def put(
-    state: SearchState,
-    utility: np.ndarray,
-    slot: int,
-    rule: np.ndarray,
-    cover: np.ndarray,
-    place: int,
-) -> int:
-    """Replace a slot's rule by one that goes just above the rank `place`.
-
-    With NO_SLOT the rule is added; a rule without conditions removes the slot's. Returns the
-    number of rows visited.
-    """
-    order, rank, stale = state.slots[ORDER], state.slots[RANK], state.slots[STALE]
-    owners, totals, covers = state.owners, state.totals, state.covers
-    added, removed = slot == NO_SLOT, rule[LENGTH] == 0
-    if added:
-        totals[N_RULES] += 1
-        slot = order[totals[N_RULES]]
-    was = as_int(rank[slot])
-    target = totals[N_RULES] if removed else place - (place > was)
-    step = 1 if target > was else -1
-    for at in range(was, target, step):
+def _rerank(state: SearchState, source: int, target: int) -> int:
+    """Give the slot at one rank another, and return it."""
+    order, rank, totals = state.slots[ORDER], state.slots[RANK], state.totals
+    slot, step = order[source], 1 if target > source else -1
+    for at in range(source, target, step):
         order[at] = order[at + step]
         rank[order[at]] = at
     order[target], rank[slot] = slot, target
-    totals[N_RULES] -= removed
-    totals[SIZE] += rule_size(rule) - rule_size(state.rules[slot])
+    totals[N_CHECKPOINTS] = min(totals[N_CHECKPOINTS], min(source, target) // _CHECKPOINT + 1)
+    return slot
+
+
+@bare_subkernel
+def insert(
+    state: SearchState,
+    utility: np.ndarray,
+    rule: np.ndarray,
+    cover: np.ndarray,
+    decided: np.ndarray,
+    place: int,
+) -> int:
+    """Put a rule just above the rank `place`, and return its slot: the one freed last."""
+    state.totals[N_RULES] += 1
+    state.totals[SIZE] += rule_size(rule)
+    slot = _rerank(state, state.totals[N_RULES], place)
     for at in range(RULE_WIDTH):
         state.rules[slot, at] = rule[at]
+    copy(cover, state.covers[slot])
+    for word in range(len(decided)):
+        assign(decided[word], word, slot, utility[rule[CANDIDATE]], state.owners, state.values)
+    return slot
 
-    visited = 0
-    for word in range(len(cover)):
-        old, new = NO_BITS if added else covers[slot, word], NO_BITS if removed else cover[word]
-        covers[slot, word] = new
-        left = old ^ new if target == was else old | new
-        visited += popcount(left)
-        while left:
-            bit = left & (~left + ONE)
-            row = as_index(word * WORD + lowest_bit(left))
-            left ^= bit
-            first, second = as_int(owners[row, 0]), as_int(owners[row, 1])
-            if first == slot or second == slot:
-                first, second = second if first == slot else first, DEFAULT_SLOT
-                for at in range(rank[first] + 1, totals[N_RULES]):
-                    if covers[order[at], word] & bit and order[at] != slot:
-                        second = order[at]
-                        break
-                stale[first] = True
-            if new & bit and target < rank[first]:
-                stale[first] = True
-                first, second = slot, first
-            elif new & bit and target < rank[second]:
-                second = slot
-            owners[row, 0], owners[row, 1] = first, second
-            state.values[row, 0] = utility[state.rules[first, CANDIDATE], row]
-            state.values[row, 1] = utility[state.rules[second, CANDIDATE], row]
-    stale[slot] = not removed
-    return visited
+
+@bare_subkernel
+def remove(
+    state: SearchState, utility: np.ndarray, place: int, decided: np.ndarray, words: np.ndarray
+) -> int:
+    """Take out the rule at a rank, and hand its rows to those below. This empties `decided`."""
+    slot = _rerank(state, place, state.totals[N_RULES])
+    state.totals[N_RULES] -= 1
+    state.totals[SIZE] -= rule_size(state.rules[slot])
+    n_words = work = 0
+    for word in range(len(decided)):
+        words[n_words] = word
+        n_words += decided[word] != 0
+    for rank in range(place, state.totals[N_RULES] + 1):
+        heir = state.slots[ORDER, rank]
+        cover, worth = state.covers[heir], utility[state.rules[heir, CANDIDATE]]
+        for at in range(n_words):
+            own = as_index(words[at])
+            bits = decided[own] & cover[own]
+            if bits:
+                decided[own] ^= bits
+                assign(bits, as_int(own), heir, worth, state.owners, state.values)
+                work += 4
+        work += n_words
+    return work

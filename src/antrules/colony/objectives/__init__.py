@@ -6,14 +6,17 @@ from typing import Protocol
 import numpy as np
 
 from antrules.colony.engine.criteria import Criterion
+from antrules.colony.teachers import Teacher
 from antrules.colony.teachers.soft_labels import SoftLabels
+from antrules.compiled.job import Job
 
 
 @dataclass(frozen=True)
 class Task:
     """One search's candidates, which are all that a rule may predict, and what they are worth."""
 
-    utility: np.ndarray  # candidates x rows
+    loadings: np.ndarray  # candidates x factors. Their product is each one's worth on each row
+    factors: np.ndarray  # float32, factors x rows
     criterion: Criterion
     scores: np.ndarray  # for each candidate, every class's probability, or the one amount
     is_graded: bool  # if not, the candidates are the classes
@@ -30,6 +33,10 @@ class Summary:
 
 class Objective(Protocol):
     is_constant: bool  # if so, one candidate is best for every row
+    has_labels: bool
+
+    def teacher(self, job: Job) -> Teacher | None:
+        """A black box fitted to the rows, if one would help."""
 
     def observed(self) -> Task:
         """The real targets, with a penalty that guards against their noise."""

@@ -1,18 +1,25 @@
-"""Amounts, under one of a few losses. The teacher knows them only as bands."""
+"""Amounts, under one of a few losses."""
 
 import numpy as np
 
 from antrules.binning.coarse import Rows
 from antrules.binning.outliers import usual_range
 from antrules.colony import tuning
-from antrules.colony.engine.criteria import FixedPenalty, ResidualPenalty
+from antrules.colony.engine.criteria import Criterion, FixedPenalty, ResidualPenalty
 from antrules.colony.objectives import Summary, Task
+from antrules.colony.teachers import Teacher
+from antrules.colony.teachers.amounts import AmountTeacher
 from antrules.colony.teachers.soft_labels import SoftLabels
+from antrules.compiled.job import Job
 from antrules.model.outputs import rounded
+
+_FEWEST_TAUGHT = 20  # rows; of fewer, too few could be held out to judge a teacher
 
 
 class AmountObjective:
     """`name` is a loss. "absolute_error" is "quantile" at one half."""
+
+    has_labels = False
 
     def __init__(
         self, rows: Rows, amounts: np.ndarray, name: str, quantile: float, detail: float
@@ -23,69 +30,87 @@ class AmountObjective:
         self.is_constant = not len(amounts) or amounts.min() == amounts.max()
         if self.is_constant:
             return
-        self.unit = np.sqrt(np.cov(amounts / abs(amounts).max(), ddof=0)) * abs(amounts).max()
-        low, high = np.quantile(amounts, [0.002, 0.998])
-        low, high = (low, high) if low < high else (amounts.min(), amounts.max())
-        # Half of the candidates go evenly into the tails, and half where the amounts are.
-        usual = np.quantile(amounts, np.linspace(0.01, 0.99, tuning.GRADES))
-        if self.quantile is None:  # a mean of counts lies between their values
-            usual = np.append(np.convolve(usual, np.full(5, 0.2), "valid"), amounts.mean())
-        self.candidates = np.union1d(np.linspace(low, high, tuning.GRADES), usual)
-        self.utility = -self._losses(self.candidates[:, None], amounts).astype(np.float32)
-        self.utility *= rows.weights
-        stake = self.utility.max(axis=0).sum() - self.utility.sum(axis=1).max()
-        self.n_rows = float(rows.weights.sum())
-        self.stake = max(float(stake), 1e-6)
+        largest, self.n_rows = abs(amounts).max(), float(rows.weights.sum())
+        self.mean = np.average(amounts / largest, weights=rows.weights) * largest
+        self.unit = np.std(amounts / largest) * largest
+        self.standard = ((amounts - self.mean) / self.unit).astype(np.float32)
+        self.candidates = self._candidates()
+        self.loadings, self.factors = self._utility()
+        self.stake = max(self._loss_to_remove(), 1e-6)
         self.penalty = self.stake * tuning.AMOUNT_PENALTY
 
-    def _losses(self, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
-        errors = (actual - predicted) / self.unit
+    def _candidates(self) -> np.ndarray:
+        """Half of them go evenly into the tails, and half where the amounts are."""
+        ordered, shares = np.sort(self.amounts), np.linspace(0.01, 0.99, tuning.GRADES)
+        usual = ordered[(shares * len(ordered)).astype(np.intp)]
+        low, high = ordered[len(ordered) // 500], ordered[-1 - len(ordered) // 500]
+        low, high = (low, high) if low < high else ordered[[0, -1]]
+        if self.quantile is None:  # a mean of counts lies between their values
+            usual = np.append(np.convolve(usual, np.full(5, 0.2), "valid"), self.mean)
+        return np.union1d(np.linspace(low, high, tuning.GRADES), usual)
+
+    def _utility(self) -> tuple[np.ndarray, np.ndarray]:
+        """As loadings and factors. A loss that means minimise is linear in the amount."""
+        steps, weights = (self.candidates - self.mean) / self.unit, self.rows.weights
         if self.quantile is not None:
-            return errors * (self.quantile - (errors < 0))
-        if self.name == "poisson":
-            predicted = np.maximum(predicted, 0.01 * self.amounts.mean())
-            ratios = np.where(actual > 0, actual / predicted, 1)
-            return (actual * np.log(ratios) - actual + predicted) / self.unit
-        return np.square(errors)
+            errors = self.standard - steps.astype(np.float32)[:, None]
+            errors *= (errors < 0) - np.float32(self.quantile)
+            return np.eye(len(steps)), errors * weights
+        factors = np.stack([weights, weights * self.standard])
+        if self.name == "squared_error":
+            return np.column_stack([-steps * steps, 2 * steps]), factors
+        ratios = np.maximum(self.candidates / self.mean, 0.01)
+        level = (np.log(ratios) - ratios + 1) * self.mean / self.unit
+        return np.column_stack([level, np.log(ratios)]), factors
+
+    def _loss_to_remove(self) -> float:
+        """What the best single candidate loses against each row's own best, by a sample."""
+        some = self.factors[:, :: 1 + len(self.amounts) // 4000]
+        utility = self.loadings @ some
+        lost = utility.max(axis=0).sum() - utility.sum(axis=1).max()
+        return float(lost * len(self.amounts) / some.shape[1])
+
+    def teacher(self, job: Job) -> Teacher | None:
+        """A mean tells nothing of a quantile."""
+        if self.quantile is not None or len(self.amounts) < _FEWEST_TAUGHT:
+            return None
+        return AmountTeacher(self.rows, self.standard, self.detail, job)
 
     def observed(self) -> Task:
-        criterion = ResidualPenalty(
-            self.penalty / self.detail, 2 * tuning.NOISE_PENALTY / self.n_rows / self.detail
+        per_regret = 2 * tuning.NOISE_PENALTY / self.n_rows
+        return self._task(
+            self.factors, ResidualPenalty(self.penalty / self.detail, per_regret / self.detail)
         )
-        return Task(self.utility, criterion, self.candidates[:, None], True)
 
     def exact(self, soft: SoftLabels) -> Task:
         return self.observed()
 
     def distilled(self, soft: SoftLabels) -> Task:
-        rows, real_share = self.rows, tuning.REAL_AMOUNT_SHARE
-        bands = rows.classes[:, None] == np.arange(rows.n_classes)
-        by_band = self.utility @ bands / np.maximum(rows.class_totals(), 1e-9)
-        utility = by_band.astype(np.float32) @ soft.probabilities
-        noise = self._unexplained(utility, soft.validation_rows) ** 2 / self.n_rows
-        utility *= (1 - real_share) * soft.weights(rows.weights)
-        utility[:, : len(bands)] += real_share * self.utility
-        penalty = FixedPenalty(
-            (self.penalty + tuning.AMOUNT_NOISE_PENALTY * noise * self.stake) / self.detail
-        )
-        return Task(utility, penalty, self.candidates[:, None], True)
+        held, share = soft.validation_rows, np.float32(tuning.REAL_AMOUNT_SHARE)
+        taught = soft.predictions[0].clip(self.standard.min(), self.standard.max())
+        unexplained = min(np.square(taught[held] - self.standard[held]).mean(), 1)
+        weights = soft.weights(self.rows.weights) * (1 - share)
+        factors = np.stack([weights, weights * taught])
+        factors[:, : len(self.amounts)] += share * self.factors
+        noise = tuning.AMOUNT_NOISE_PENALTY * unexplained**2 / self.n_rows * self.stake
+        return self._task(factors, FixedPenalty(float(self.penalty + noise) / self.detail))
 
-    def _unexplained(self, soft_utility: np.ndarray, held: np.ndarray) -> float:
-        """The share of the loss on the validation rows that the teacher's choices leave."""
-        real = self.utility[:, held]
-        ideal, chosen = real.max(axis=0).sum(), soft_utility[:, held].argmax(axis=0)
-        left = ideal - real[chosen, np.arange(len(held))].sum()
-        return min(float(left / (ideal - real.sum(axis=1).max() + 1e-9)), 1)
+    def _task(self, factors: np.ndarray, criterion: Criterion) -> Task:
+        return Task(self.loadings, factors, criterion, self.candidates[:, None], True)
 
     def summarise(self, deciding: np.ndarray, n_rules: int, support: np.ndarray) -> Summary:
         """Each rule's amount has no more digits than its rows bear out."""
-        outputs = np.zeros(n_rules)
-        for rule in range(n_rules):
-            own = deciding == rule if (deciding == rule).any() else slice(None)
-            amounts, weights = self.amounts[own], self.rows.weights[own].astype(np.float64)
-            best = np.average(amounts, weights=weights)
+        weights, outputs = self.rows.weights.astype(np.float64), np.zeros(n_rules)
+        by_rule, sizes = (
+            np.argsort(deciding.astype(np.uint16), kind="stable"),
+            np.bincount(deciding, None, n_rules),
+        )
+        for rule, own in enumerate(np.split(by_rule, sizes.cumsum()[:-1])):
+            own = own if len(own) else by_rule
+            amounts, shares = self.amounts[own], weights[own] / weights[own].sum()
+            best = amounts @ shares
             if self.quantile is not None:
-                best = np.quantile(amounts, self.quantile, weights=weights, method="inverted_cdf")
-            error = np.abs(amounts - best).mean() / np.sqrt(len(amounts))
+                best = np.quantile(amounts, self.quantile, weights=shares, method="inverted_cdf")
+            error = np.abs(amounts - best).sum() / len(own) ** 1.5
             outputs[rule] = rounded(best, error / 2) if error > 1e-12 * abs(best) else amounts[0]
         return Summary(outputs, np.bincount(deciding, support, n_rules), outputs[:, None, None])

@@ -4,10 +4,14 @@ import numpy as np
 from scipy.special import expit, logit
 
 from antrules.binning.coarse import Rows
+from antrules.caching import cached_property
 from antrules.colony import tuning
 from antrules.colony.engine.criteria import DescriptionLength, FixedPenalty, Stakes
 from antrules.colony.objectives import Summary, Task
+from antrules.colony.teachers import Teacher
+from antrules.colony.teachers.classes import teacher_for
 from antrules.colony.teachers.soft_labels import SoftLabels
+from antrules.compiled.job import Job
 from antrules.model.outputs import rule_probabilities
 
 _LEAST = 1e-4  # probability of any class under any candidate
@@ -15,6 +19,8 @@ _LEAST = 1e-4  # probability of any class under any candidate
 
 class ClassObjective:
     """`payoffs[predicted, true]` is what a prediction is worth on a row of weight 1."""
+
+    has_labels = True
 
     def __init__(
         self, rows: Rows, payoffs: np.ndarray, name: str, detail: float, ranked: bool
@@ -31,12 +37,15 @@ class ClassObjective:
         self.is_constant |= name == "accuracy" and bool(np.count_nonzero(spans * self.totals) < 2)
         self.is_graded = name == "log_loss" or (name == "auto" and rows.n_classes == 2)
 
+    def teacher(self, job: Job) -> Teacher | None:
+        return teacher_for(self.rows, self.detail, job)
+
     def observed(self) -> Task:
         if not self.is_graded:
             return self._labels(DescriptionLength(self.stakes, self._size_weight / self.detail))
         candidates = self._candidates(None)
         penalty = max(tuning.NOISE_PENALTY, self._risk_penalty) / self.detail
-        return Task(self._on_real_rows(np.log(candidates)), FixedPenalty(penalty), candidates, True)
+        return Task(np.log(candidates), self._real_weights, FixedPenalty(penalty), candidates, True)
 
     def exact(self, soft: SoftLabels) -> Task:
         # More detail must not make a list of the real labels look like the truth.
@@ -44,7 +53,7 @@ class ClassObjective:
         return self._labels(DescriptionLength(self.stakes, weight, self._teachers_regret(soft)))
 
     def distilled(self, soft: SoftLabels) -> Task:
-        chances, candidates = soft.probabilities, self._candidates(soft.probabilities)
+        chances, candidates = soft.predictions, self._candidates(soft.predictions)
         regret, labels = self._teachers_regret(soft), np.arange(len(candidates))
         penalty = self._risk_penalty if self.is_graded else self._label_penalty(regret)
         if self.is_graded:
@@ -55,12 +64,15 @@ class ClassObjective:
             scores = tuning.LOG_LOSS_WEIGHT * scores + tuning.RANK_WEIGHT * ranks
         elif self.name != "log_loss":
             scores *= tuning.LOG_LOSS_WEIGHT / len(chances) * (self.name == "auto")
-        real_share = self._real_share(regret)
-        utility = scores.astype(np.float32) @ chances + _sharpened(payoffs, chances)[labels]
-        utility *= soft.weights(self.rows.weights) * np.float32(1 - real_share)
-        real = self._on_real_rows(real_share * (scores + payoffs[labels]))
-        utility[:, : len(self.rows.classes)] += real
-        return Task(utility, FixedPenalty(penalty / self.detail), candidates, self.is_graded)
+        share = np.float32(self._real_share(regret))
+        factors = np.vstack([chances, _sharpened(payoffs, chances)])
+        factors *= soft.weights(self.rows.weights) * (1 - share)
+        real, n_classes = self._real_weights * share, len(chances)
+        factors[:n_classes, : real.shape[1]] += real
+        factors[n_classes:, : real.shape[1]] += payoffs @ real
+        loadings = np.hstack([scores, np.eye(n_classes)[labels]])
+        criterion = FixedPenalty(penalty / self.detail)
+        return Task(loadings, factors, criterion, candidates, self.is_graded)
 
     def _real_share(self, regret: float) -> float:
         """Real labels count for more when clean or many, unless much detail would memorise them."""
@@ -71,7 +83,10 @@ class ClassObjective:
     def _teachers_regret(self, soft: SoftLabels) -> float:
         """What its labels would lose on as many new rows as there are real ones."""
         held, payoffs = soft.validation_rows, self.payoffs
-        chosen, true = (payoffs @ soft.probabilities[:, held]).argmax(0), self.rows.classes[held]
+        chosen, true = (
+            (soft.predictions.take(held, 1).T @ payoffs.T).argmax(1),
+            self.rows.classes[held],
+        )
         lost = payoffs.max(axis=0)[true] - payoffs[chosen, true]
         return float(np.average(lost, weights=self.rows.weights[held]) * self.totals.sum())
 
@@ -92,17 +107,20 @@ class ClassObjective:
         return 1 + self._minority_stake / tuning.MANY_LABELS
 
     def _labels(self, criterion: DescriptionLength) -> Task:
-        return Task(self._on_real_rows(self.payoffs), criterion, np.eye(len(self.totals)), False)
+        return Task(self.payoffs, self._real_weights, criterion, np.eye(len(self.totals)), False)
 
-    def _on_real_rows(self, scores: np.ndarray) -> np.ndarray:
-        return scores.astype(np.float32).take(self.rows.classes, axis=1) * self.rows.weights
+    @cached_property
+    def _real_weights(self) -> np.ndarray:
+        """Classes x real rows: a row's weight under its own class."""
+        classes = np.arange(len(self.totals), dtype=np.int32)[:, None]
+        return (self.rows.classes == classes) * self.rows.weights
 
     def _candidates(self, chances: np.ndarray | None) -> np.ndarray:
         """Probabilities, candidates x classes. They span any teacher's `chances`."""
         prior, n_classes = self.totals / self.totals.sum(), len(self.totals)
         if self.is_graded and n_classes == 2:
             ends = np.array([min(prior[1], 0.5) / 50, 1 - min(prior[0], 0.5) / 50])
-            ends = ends if chances is None else np.sort(chances[1])[[2, -3]]
+            ends = ends if chances is None else np.partition(chances[1], [2, -3])[[2, -3]]
             low, high = logit(np.clip(ends, _LEAST, 1 - _LEAST))
             risks = expit(np.linspace(low, high, tuning.GRADES * (2 if chances is None else 1)))
             if chances is None:  # or rules would be made only to come nearer to the overall risk

@@ -45,8 +45,8 @@ def teach(rows: Rows, bins: np.ndarray, job: Job) -> SoftLabels:
 
 
 def _votes(rows: Rows, bins: np.ndarray, stride: int, job: Job) -> np.ndarray:
-    n_trees = int(np.clip(200_000 // len(rows.classes), *tuning.TREES))
-    n_tried = int(np.ceil(1.5 * np.sqrt(len(bins))))
+    n_trees = int(np.clip(tuning.FOREST_ROWS // len(rows.classes), *tuning.TREES))
+    n_tried = int(np.ceil(tuning.COLUMNS_TRIED * np.sqrt(len(bins))))
 
     by_thread = [
         make_buffers(bins, len(rows.classes), rows.n_classes) for _ in range(job.n_threads)
@@ -93,7 +93,7 @@ def _blend(
     blend, weights = np.array(tuning.USUAL_BLEND), weights / weights.mean()
     trust = tuning.TRUST_IN_USUAL
     observed = scores[:, classes, np.arange(len(classes))]
-    for _ in range(4):
+    for _ in range(3):
         chances = _blended(scores, blend, prior)
         expected = (scores * chances).sum(axis=1)
         spread = (scores - expected[:, None]).reshape(2, -1)

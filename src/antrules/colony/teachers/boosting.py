@@ -1,136 +1,114 @@
-"""Boosted trees, which take the noise out of the labels of a longer table."""
+"""Boosted trees, which take the noise out of amounts and of the labels of a longer table."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from antrules.binning.coarse import Rows
+from antrules.binning.coarse import Rows, scattered
 from antrules.colony import tuning
-from antrules.colony.teachers.forest import partition
-from antrules.colony.teachers.soft_labels import SoftLabels, softmax
-from antrules.compiled.bare import bare_kernel, bare_subkernel, scratch
+from antrules.colony.teachers.trees import Tree, add_tree, grow_tree, make_tree
+from antrules.compiled.bare import as_single, bare_kernel, bare_subkernel
 from antrules.compiled.job import Job
-from antrules.compiled.streams import start_stream, uniform
+from antrules.compiled.packed import packed
+from antrules.compiled.streams import below
 
-BOOSTERS = 2
 _ONE_HELD_IN = 8  # rows that a booster never learns from, so that it can be judged
+_ROUNDS_A_CALL = 10  # between looks for Ctrl-C
+_SQUARINGS = 6
 
 
-class BoosterBuffers(NamedTuple):
-    """One booster's working memory."""
-
-    fitting: np.ndarray  # uint32, 2 x rows: those that shape the tree, and room to move them
-    scoring: np.ndarray  # the same for the others
-    sums: np.ndarray  # complex64, by waiting node, column and bin: slope + curvature * 1j
-    stack: np.ndarray
+class Booster(NamedTuple):
+    bins: np.ndarray  # columns x rows: the real ones, shuffled, then any synthetic ones
+    weights: np.ndarray
+    targets: np.ndarray  # float32, outputs x real rows: amounts, or 1 for a row's class
+    scores: np.ndarray  # float32, outputs x rows: amounts, or log odds against one more class
+    is_amount: bool
+    learning: np.ndarray  # uint32: the rows to learn from, and again those of the first batch
+    odds: np.ndarray  # float32, for a batch: of each output, and last their total
+    tree: Tree
     stream: np.ndarray
 
 
-def boost(rows: Rows, bins: np.ndarray, job: Job) -> SoftLabels:
-    """`bins` has the real rows, then any synthetic ones."""
-    n_real, n_rows, totals = len(rows.classes), bins.shape[1], rows.class_totals()
-    cells = np.ascontiguousarray(rows.bins.T)
-    prior = np.log(totals / totals.sum() + 1e-30).astype(np.float32)
-    fitted = np.argsort(-totals, kind="stable")[1 if rows.n_classes == 2 else 0 :]
-    truth = rows.classes == np.arange(rows.n_classes)[:, None]
-    weights, n_rounds = rows.weights / rows.weights.mean(), tuning.ROUNDS * 3 // max(len(fitted), 3)
+def boost(
+    rows: Rows, bins: np.ndarray, targets: np.ndarray, start: np.ndarray, is_amount: bool, job: Job
+) -> tuple[np.ndarray, np.ndarray]:
+    """Scores for the rows of `bins`, and the real rows whose scores were made without them."""
+    n_real = len(rows.classes)
+    order = scattered(n_real)
+    shuffled = np.hstack([bins.take(order, axis=1), bins[:, n_real:]])
+    cells = np.ascontiguousarray(shuffled[:, :n_real].T)
+    weights, targets = rows.weights[order] / rows.weights.mean(), targets.take(order, axis=1)
+    n_rounds = tuning.ROUNDS * 3 // max(len(targets), 3)
+    n_held = -(-n_real // _ONE_HELD_IN)
+    batch = max(
+        min(int(tuning.BATCH_SHARE * (n_real - n_held)), int(tuning.BATCH * n_real**0.5)), 1
+    )
 
-    def run(booster: int) -> np.ndarray:
-        buffers = BoosterBuffers(
-            np.zeros((2, n_real), np.uint32),
-            np.zeros((2, n_rows), np.uint32),
-            np.zeros((tuning.DEPTH + 2, len(bins), rows.n_bins.max() | 1), np.complex64),
-            np.zeros((tuning.DEPTH + 2, 5), np.int64),
-            scratch(1, np.uint64),
+    def run(number: int) -> np.ndarray:
+        learning = np.roll(np.arange(n_real, dtype=np.uint32), -number * n_held)[n_held:]
+        booster = packed(
+            Booster(
+                shuffled,
+                weights,
+                targets,
+                np.repeat(start.astype(np.float32)[:, None], bins.shape[1], axis=1),
+                is_amount,
+                np.append(learning, learning[:batch]),
+                np.empty((len(targets) + 1, batch), np.float32),
+                make_tree(cells, rows.n_bins, rows.has_order, batch),
+                np.array([number], np.uint64),
+            )
         )
-        scores = np.repeat(prior[:, None], n_rows, axis=1)
-        table = (cells, bins, rows.n_bins, rows.has_order, weights)
-        for turn in range(n_rounds):
+        for done in range(0, n_rounds, _ROUNDS_A_CALL):
             job.check()
-            chances = softmax(scores[:, :n_real])
-            for label in fitted.tolist():
-                draws = (booster, turn, label)
-                _add_tree(*table, truth[label], chances[label], draws, buffers, scores[label])
-        return softmax(scores)
+            _add_rounds(booster, min(_ROUNDS_A_CALL, n_rounds - done))
+        return booster.scores
 
-    predictions = job.map(run, range(BOOSTERS))
-    probabilities, turns = np.mean(predictions, axis=0), np.arange(n_real) % _ONE_HELD_IN
-    for booster, prediction in enumerate(predictions):
-        probabilities[:, booster:n_real:_ONE_HELD_IN] = prediction[:, booster:n_real:_ONE_HELD_IN]
-    return SoftLabels(bins, probabilities, np.flatnonzero(turns < BOOSTERS), 0)
+    each = job.map(run, range(tuning.BOOSTERS))
+    scores = sum(each[1:], each[0]) / np.float32(len(each))
+    for number, own in enumerate(each):
+        held = slice(number * n_held, min((number + 1) * n_held, n_real))
+        scores[:, held] = own[:, held]
+    scores[:, order] = scores[:, :n_real].copy()
+    return scores, order[: len(each) * n_held]
 
 
 @bare_subkernel
-def _fit(sums: complex) -> float:
-    return sums.real**2 / (sums.imag + tuning.RIDGE)
+def _exp(power: float) -> float:
+    """Close enough for a gradient, and unlike the exact one it is vectorised."""
+    part = min(max(power, as_single(-20)), as_single(20)) * as_single(0.5**_SQUARINGS)
+    result = as_single(1) + part + as_single(0.5) * part * part
+    for _ in range(_SQUARINGS):
+        result *= result
+    return result
 
 
 @bare_kernel
-def _add_tree(
-    cells: np.ndarray,
-    bins: np.ndarray,
-    n_bins: np.ndarray,
-    has_order: np.ndarray,
-    weights: np.ndarray,
-    truth: np.ndarray,
-    chances: np.ndarray,
-    draws: tuple[int, int, int],
-    buffers: BoosterBuffers,
-    scores: np.ndarray,
-) -> None:
-    """Take one Newton step on a class's scores, with a tree grown on half of the real rows."""
-    fitting, scoring, stack = buffers.fitting[0], buffers.scoring[0], buffers.stack
-    start_stream(buffers.stream, draws[0], draws[1], draws[2], draws[2])
-    n_fitting = n_scoring = 0
-    for row in range(bins.shape[1]):
-        fits = (row < len(cells)) and (uniform(buffers.stream) < 0.5) & (
-            row % _ONE_HELD_IN != draws[0]
-        )
-        fitting[n_fitting] = scoring[n_scoring] = row
-        n_fitting, n_scoring = n_fitting + fits, n_scoring + 1 - fits
-    stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3], stack[0, 4] = 0, n_fitting, 0, n_scoring, 0
-    top = 0
-    while top >= 0:
-        # The node on top is the smaller of two siblings, or has its sums already.
-        start, stop, first, last = stack[top, 0], stack[top, 1], stack[top, 2], stack[top, 3]
-        sums, depth = buffers.sums[top], abs(stack[top, 4])
-        if stack[top, 4] >= 0:
-            for column in range(len(bins)):
-                for bin in range(n_bins[column]):
-                    sums[column, bin] = 0
-            for row in fitting[start:stop]:
-                chance, weight, own = chances[row], weights[row], cells[row]
-                step = np.complex64(complex(truth[row] - chance, chance * (1 - chance)) * weight)
-                for column in range(len(own)):
-                    sums[column, own[column]] += step
-            for column in range(len(bins) * (depth > 0)):
-                for bin in range(n_bins[column]):
-                    buffers.sums[top - 1, column, bin] -= sums[column, bin]
-        total = 0j
-        for bin in range(n_bins[0]):
-            total += sums[0, bin]
-        best, split = _fit(total) + tuning.GAIN_PER_LEVEL * depth, (-1, 0, 0)
-        for column in range(len(bins) * (depth < tuning.DEPTH)):
-            inside = 0j
-            for bin in range(n_bins[column]):
-                inside = sums[column, bin] + (inside if has_order[column] else 0j)
-                fit = _fit(inside) + _fit(total - inside)
-                if fit > best:
-                    best, split = fit, (column, 0, bin) if has_order[column] else (column, bin, 0)
-        column, low, span = split
-        if column < 0:
-            change = tuning.RATE * min(max(total.real / (total.imag + tuning.RIDGE), -4.0), 4.0)
-            for row in fitting[start:stop]:
-                scores[row] += change
-            for row in scoring[first:last]:
-                scores[row] += change
-            top -= 1
-            continue
-        middle = partition(buffers.fitting, start, stop, bins[column], low, span)
-        between = partition(buffers.scoring, first, last, bins[column], low, span)
-        front, back = (top + 1, top) if 2 * middle < start + stop else (top, top + 1)
-        stack[front, 0], stack[front, 1] = start, middle
-        stack[front, 2], stack[front, 3] = first, between
-        stack[back, 0], stack[back, 1], stack[back, 2], stack[back, 3] = middle, stop, between, last
-        stack[top, 4], stack[top + 1, 4] = -depth - 1, depth + 1
-        top += 1
+def _add_rounds(booster: Booster, n_rounds: int) -> None:
+    """In a round, each output takes one Newton step, with a tree grown on a batch of the rows."""
+    tree, odds, size = booster.tree, booster.odds, booster.odds.shape[1]
+    slopes, curvatures, totals = tree.slopes, tree.curvatures, odds[-1]
+    for _ in range(n_rounds):
+        batch = booster.learning[below(booster.stream, len(booster.learning) - size) :]
+        for at in range(size):
+            totals[at] = 1
+        for output in range(len(booster.scores)):
+            own, scores = odds[output], booster.scores[output]
+            for at in range(size):
+                own[at] = scores[batch[at]]
+            for at in range(0 if booster.is_amount else size):
+                own[at] = _exp(own[at])
+                totals[at] += own[at]
+        for output in range(len(booster.scores)):
+            own, targets, squares = odds[output], booster.targets[output], 1e-30
+            for at in range(size):
+                row, expected = batch[at], own[at] / totals[at]
+                spread = as_single(1) if booster.is_amount else expected - expected * expected
+                error = targets[row] - expected
+                slopes[at], curvatures[at] = (
+                    error * booster.weights[row],
+                    spread * booster.weights[row],
+                )
+                squares += error * slopes[at]
+            n_nodes = grow_tree(tree, batch, squares / size if booster.is_amount else 1.0)
+            add_tree(tree, booster.bins, n_nodes, booster.scores[output])

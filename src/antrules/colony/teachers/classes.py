@@ -4,13 +4,12 @@ import math
 
 import numpy as np
 
-from antrules.binning import sampling
 from antrules.binning.coarse import Rows
 from antrules.colony import tuning
 from antrules.colony.teachers.blend import teach
 from antrules.colony.teachers.boosting import boost
-from antrules.colony.teachers.soft_labels import SoftLabels
-from antrules.colony.teachers.synthetic import with_synthetic
+from antrules.colony.teachers.soft_labels import SoftLabels, softmax
+from antrules.colony.teachers.synthetic import n_wanted, room_for_synthetic, with_synthetic
 from antrules.compiled.job import Job
 from antrules.model.outputs import smoothed
 
@@ -23,7 +22,7 @@ class ClassTeacher:
         self.rows, self.soft_labels, held = rows, soft_labels, soft_labels.validation_rows
         self._classes, weights, totals = rows.classes[held], rows.weights[held], rows.class_totals()
         self._weights = weights * (totals.sum() / weights.sum())
-        logs = np.log(soft_labels.probabilities[:, held] + 1e-9)
+        logs = np.log(soft_labels.predictions[:, held] + 1e-9)
         mistakes = (logs.argmax(axis=0) != self._classes) @ self._weights
         self.error = float(mistakes / (totals.sum() - totals.max()))
         true = self._classes, np.arange(len(held))
@@ -49,16 +48,21 @@ class ClassTeacher:
 def teacher_for(rows: Rows, detail: float, job: Job) -> ClassTeacher | None:
     """None where the real rows are enough, or there is no room for synthetic ones."""
     n_rows, n_classes = len(rows.classes), int(np.count_nonzero(rows.class_totals()))
-    wanted: float = min(
-        2000 + n_rows * min(n_classes + 1, 4), tuning.ENOUGH_ROWS * n_classes - n_rows
-    )
-    wanted *= min(max(1, detail), 8)
-    room = sampling.MOST_CELLS / max(len(rows.columns), rows.n_classes) - n_rows
-    is_long = n_rows > tuning.LONG_TABLE * n_classes and n_classes <= _MOST_BOOSTED_CLASSES
-    least = 0 if is_long else n_rows  # the forest cannot judge the rows that it was grown on
-    if least > min(max(room, 0), _MOST_FOREST_ROWS) or (
-        is_long and rows.fine.training.amounts is not None
-    ):
+    n_synthetic = n_wanted(rows, n_classes, detail)
+    if n_rows > tuning.LONG_TABLE * n_classes and n_classes <= _MOST_BOOSTED_CLASSES:
+        return ClassTeacher(rows, boosted(rows, with_synthetic(rows, n_synthetic, job), job))
+    if n_rows > min(room_for_synthetic(rows), _MOST_FOREST_ROWS):
         return None
-    bins = with_synthetic(rows, int(max(min(wanted, room), least)), job)
-    return ClassTeacher(rows, (boost if is_long else teach)(rows, bins, job))
+    # The forest cannot judge the rows that it was grown on, so it needs as many others.
+    return ClassTeacher(rows, teach(rows, with_synthetic(rows, max(n_synthetic, n_rows), job), job))
+
+
+def boosted(rows: Rows, bins: np.ndarray, job: Job) -> SoftLabels:
+    """The commonest class needs no trees: the others' odds are against it."""
+    totals = rows.class_totals()
+    others = np.delete(np.arange(len(totals)), totals.argmax())
+    targets = (rows.classes == others[:, None]).astype(np.float32)
+    log_odds = np.zeros((len(totals), bins.shape[1]), np.float32)
+    start = np.log(totals[others] / totals.max() + 1e-30)
+    log_odds[others], held = boost(rows, bins, targets, start, False, job)
+    return SoftLabels(bins, softmax(log_odds), held, 0)

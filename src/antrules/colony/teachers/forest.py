@@ -7,17 +7,19 @@ import numpy as np
 from antrules.colony import tuning
 from antrules.compiled.bare import as_index, as_int, as_single, bare_kernel, bare_subkernel, scratch
 from antrules.compiled.bits import ONE
-from antrules.compiled.streams import below, start_stream, uniform
+from antrules.compiled.packed import packed
+from antrules.compiled.streams import below, next_word, start_stream, uniform
 
 VOTE = 255  # whole numbers add up the same in any order, so threads may share the trees
 _DEEPEST = 96
+_BITS, _LOW = np.uint64(24), np.uint64(2**24 - 1)  # of a random word, that draw one row
 
 
 class ForestBuffers(NamedTuple):
     """One thread's working memory."""
 
     votes: np.ndarray  # uint16, classes x rows
-    fitting: np.ndarray  # uint32, 2 x rows: those that shape the tree, and room to move them
+    fitting: np.ndarray  # uint32, 2 x rows: those that shape the tree, on each side in turn
     scoring: np.ndarray  # the same for the rows that it votes on
     columns: np.ndarray
     importances: np.ndarray  # of each column: its splits' gains beyond chance, in whole rows
@@ -29,32 +31,69 @@ class ForestBuffers(NamedTuple):
 
 def make_buffers(bins: np.ndarray, n_real: int, n_classes: int) -> ForestBuffers:
     n_columns, n_rows = bins.shape
-    return ForestBuffers(
-        np.zeros((n_classes, n_rows), np.uint16),
-        np.zeros((2, n_real), np.uint32),
-        np.zeros((2, n_rows), np.uint32),
-        scratch(2 * n_columns, np.int64),
-        scratch(n_columns, np.int64),
-        scratch(n_classes, np.int64),
-        scratch(n_classes),
-        np.zeros((_DEEPEST, 4), np.int64),
-        scratch(1, np.uint64),
+    return packed(
+        ForestBuffers(
+            np.zeros((n_classes, n_rows), np.uint16),
+            np.zeros((2, n_real + 1), np.uint32),
+            np.zeros((2, n_rows), np.uint32),
+            scratch(2 * n_columns, np.int64),
+            scratch(n_columns, np.int64),
+            scratch(n_classes, np.int64),
+            scratch(n_classes),
+            np.zeros((_DEEPEST, 5), np.int64),
+            scratch(1, np.uint64),
+        )
     )
 
 
 @bare_subkernel
-def partition(
-    rows: np.ndarray, start: int, stop: int, bins: np.ndarray, low: int, span: int
+def _partition(
+    rows: np.ndarray, side: int, start: int, stop: int, bins: np.ndarray, low: int, span: int
 ) -> int:
-    """Move the rows with bins from `low` to `low + span` to the front, keeping their order."""
-    own, spare, front, back = rows[0], rows[1], as_index(start), as_index(0)
+    """Copy rows to the other side: those with bins from `low` to `low + span` to the front.
+
+    The rest go to the back in reverse order, so the rows of a class stay together.
+    """
+    source, target, front, back = rows[side], rows[1 - side], as_index(start), as_index(stop - 1)
     for at in range(as_index(start), as_index(stop)):
-        own[front] = spare[back] = row = own[at]
+        target[front] = target[back] = row = source[at]
         inside = as_index(as_index(bins[row] - low) <= as_index(span))
-        front, back = front + inside, back + (ONE - inside)
-    for at in range(back):
-        own[front + at] = spare[at]
+        front, back = front + inside, back + inside - ONE
     return as_int(front)
+
+
+@bare_subkernel
+def _count_runs(
+    rows: np.ndarray, classes: np.ndarray, weights: np.ndarray, buffers: ForestBuffers
+) -> tuple[int, float]:
+    """Fill the ends and totals of each class's run. Returns their number and their weight."""
+    n_runs, total, part, label = 0, 0.0, as_single(0), classes[rows[0]]
+    for at in range(len(rows)):
+        if classes[rows[at]] != label:
+            buffers.ends[n_runs], buffers.totals[n_runs] = at, part
+            n_runs, total, part, label = n_runs + 1, total + part, as_single(0), classes[rows[at]]
+        part += weights[rows[at]]
+    buffers.ends[n_runs], buffers.totals[n_runs] = len(rows), part
+    return n_runs + 1, total + part
+
+
+@bare_subkernel
+def _draw_split(
+    rows: np.ndarray, bins: np.ndarray, has_order: bool, draw: np.uint64
+) -> tuple[int, int]:
+    """The `low` and `span` of bins that part two random rows; the span is -1 if all are alike."""
+    n_rows, at = as_index(len(rows)), (draw & _LOW) * as_index(len(rows)) >> _BITS
+    one = other = as_int(bins[rows[(draw >> _BITS & _LOW) * n_rows >> _BITS]])
+    for _ in range(len(rows)):
+        other, at = as_int(bins[rows[at]]), at + ONE if at + ONE < n_rows else as_index(0)
+        if other != one:
+            break
+    low, rest = min(one, other), as_int(draw >> _BITS + _BITS)
+    if one == other or not low:  # missing values alone
+        return low, -as_int(one == other)
+    if not has_order:
+        return one, 0
+    return rest & 1, low + (rest * abs(one - other) >> 16) - (rest & 1)  # missing goes either way
 
 
 @bare_kernel
@@ -74,84 +113,74 @@ def grow_trees(
     Every `stride`-th real row is left out of some trees, and gets the votes of those alone.
     Columns are drawn from `pool`, where they may repeat.
     """
-    fitting, scoring = buffers.fitting[0], buffers.scoring[0]
-    stack, stream = buffers.stack, buffers.stream
-    chance = np.log(len(bins)) + 3
+    stack, stream, chance = buffers.stack, buffers.stream, np.log(len(bins)) + 3
     for tree in trees:
         start_stream(stream, tree, tree, tree, tree)
         n_fitting = n_scoring = 0
         for row in range(bins.shape[1]):
-            if row < len(classes) and (row % stride or uniform(stream) >= tuning.LEFT_OUT * stride):
-                fitting[n_fitting], n_fitting = row, n_fitting + 1
-            else:
-                scoring[n_scoring], n_scoring = row, n_scoring + 1
+            fits = row < len(classes) and (
+                row % stride > 0 or uniform(stream) >= tuning.LEFT_OUT * stride
+            )
+            buffers.fitting[0, n_fitting] = buffers.scoring[0, n_scoring] = row
+            n_fitting, n_scoring = n_fitting + fits, n_scoring + 1 - fits
         for at in range(len(pool)):
             buffers.columns[at] = pool[at]
-        stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3] = 0, n_fitting, 0, n_scoring
+        stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3], stack[0, 4] = (
+            0,
+            n_fitting,
+            0,
+            n_scoring,
+            0,
+        )
         depth = 1
         while depth:
             depth -= 1
             node = stack[depth]
-            start, stop, first, last = node[0], node[1], node[2], node[3]
-            n_runs, total, label = 0, 0.0, -1
-            for at in range(start, stop if first < last else start):
-                row = fitting[at]
-                if classes[row] != label:
-                    label, buffers.totals[n_runs], n_runs = classes[row], 0, n_runs + 1
-                buffers.ends[n_runs - 1] = at + 1
-                buffers.totals[n_runs - 1] += weights[row]
-                total += weights[row]
+            start, stop, first, last, side = node[0], node[1], node[2], node[3], node[4]
+            if first == last or start == stop:
+                continue
+            rows = buffers.fitting[side, start:stop]
+            n_runs, total = _count_runs(rows, classes, weights, buffers)
             best, split, tried = -1.0, (0, 0, 0), 0
-            can_split = n_runs > 1 and depth + 2 < _DEEPEST
-            for turn in range(len(pool) * can_split):
+            for turn in range(len(pool) * (n_runs > 1 and depth + 2 < _DEEPEST)):
                 drawn = turn + below(stream, len(pool) - turn)
                 column = buffers.columns[drawn]
                 buffers.columns[drawn], buffers.columns[turn] = buffers.columns[turn], column
-                own, at = bins[column], start + below(stream, stop - start)
-                one = other = as_int(own[fitting[start + below(stream, stop - start)]])
-                for _ in range(stop - start):
-                    at = at + 1 if at + 1 < stop else start
-                    other = as_int(own[fitting[at]])
-                    if other != one:
-                        break
-                if other == one:
+                own = bins[column]
+                low, span = _draw_split(rows, own, has_order[column], next_word(stream))
+                if span < 0:
                     continue
-                low, span = min(one, other), 0  # missing values alone, or a category
-                if has_order[column] and low:
-                    cut = low + below(stream, abs(one - other))
-                    low = below(stream, as_int(2))  # missing values go either way
-                    span = cut - low
-                elif low:
-                    low = one
                 inside = inside_squares = outside_squares = 0.0
-                at = start
+                at = as_index(0)
                 for run in range(n_runs):
                     part = as_single(0)
-                    for row in fitting[at : buffers.ends[run]]:
+                    while at < as_index(buffers.ends[run]):
+                        row, at = rows[at], at + ONE
                         part += weights[row] * as_single(as_index(own[row] - low) <= as_index(span))
-                    at, inside = buffers.ends[run], inside + part
-                    inside_squares += part * part
+                    inside, inside_squares = inside + part, inside_squares + part * part
                     outside_squares += (buffers.totals[run] - part) ** 2
                 purity = inside_squares / inside + outside_squares / max(total - inside, 1e-9)
                 if purity > best:
                     best, split = purity, (column, low, span)
                 tried += 1
-                if tried == n_tried:
+                if tried == n_tried or len(rows) == 2:
                     break
             if tried:
                 column, low, span = split
                 for run in range(n_runs):
                     best -= buffers.totals[run] ** 2 / total
-                buffers.importances[column] += int(max(best * (stop - start) / total - chance, 0))
-                middle = partition(buffers.fitting, start, stop, bins[column], low, span)
-                between = partition(buffers.scoring, first, last, bins[column], low, span)
-                stack[depth, 1], stack[depth, 3] = middle, between
-                stack[depth + 1, 0], stack[depth + 1, 1] = middle, stop
-                stack[depth + 1, 2], stack[depth + 1, 3] = between, last
+                buffers.importances[column] += int(max(best * len(rows) / total - chance, 0))
+                middle = _partition(buffers.fitting, side, start, stop, bins[column], low, span)
+                between = _partition(buffers.scoring, side, first, last, bins[column], low, span)
+                node[1], node[3], node[4], node = middle, between, 1 - side, stack[depth + 1]
+                node[0], node[1], node[2], node[3], node[4] = middle, stop, between, last, 1 - side
                 depth += 2
                 continue
             for run in range(n_runs):
-                votes = buffers.votes[classes[fitting[buffers.ends[run] - 1]]]
-                vote = np.uint16(VOTE * buffers.totals[run] / total + 0.5)
-                for row in scoring[first:last]:
-                    votes[row] += vote
+                votes = buffers.votes[classes[rows[buffers.ends[run] - 1]]]
+                vote, scoring = (
+                    np.uint16(VOTE * buffers.totals[run] / total + 0.5),
+                    buffers.scoring[side],
+                )
+                for at in range(as_index(first), as_index(last)):
+                    votes[scoring[at]] += vote

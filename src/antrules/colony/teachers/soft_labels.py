@@ -8,9 +8,9 @@ import numpy as np
 @dataclass(frozen=True)
 class SoftLabels:
     bins: np.ndarray  # columns x rows: the real rows, then any synthetic ones
-    probabilities: np.ndarray  # classes x rows
-    validation_rows: np.ndarray  # real rows whose probabilities were made without them
-    first_usable: int  # the rows before this one have no probabilities to learn from
+    predictions: np.ndarray  # classes x rows: probabilities; or one row of standardised amounts
+    validation_rows: np.ndarray  # real rows whose predictions were made without them
+    first_usable: int  # the rows before this one have no predictions to learn from
 
     def weights(self, real: np.ndarray) -> np.ndarray:
         """Of its rows, in all as much as the `real` weights."""

@@ -2,13 +2,28 @@
 
 import numpy as np
 
+from antrules.binning import sampling
 from antrules.binning.coarse import Rows
 from antrules.colony import tuning
 from antrules.compiled.bare import as_int, bare_kernel
 from antrules.compiled.job import Job
-from antrules.compiled.streams import below, start_stream, uniform
+from antrules.compiled.streams import below, next_word, start_stream, uniform
 
 _BLOCK = 8192
+
+
+def room_for_synthetic(rows: Rows) -> int:
+    most = sampling.MOST_CELLS // max(len(rows.columns), rows.n_classes)
+    return max(most - len(rows.classes), 0)
+
+
+def n_wanted(rows: Rows, n_classes: int, detail: float) -> int:
+    n_rows = len(rows.classes)
+    wanted = min(
+        tuning.LEAST_SYNTHETIC + n_rows * min(n_classes + 1, tuning.MOST_PER_ROW),
+        tuning.ENOUGH_ROWS * n_classes - n_rows,
+    )
+    return int(np.clip(wanted * np.clip(detail, 1, 8), 0, room_for_synthetic(rows)))
 
 
 def with_synthetic(rows: Rows, n_synthetic: int, job: Job) -> np.ndarray:
@@ -63,13 +78,11 @@ def mix_rows(
                 partner, nearest = other, distance
         in_line, way = uniform(stream) < share_in_line, uniform(stream) - 0.25
         for column in range(len(own)):
-            draw = uniform(stream)
+            draw = as_int(next_word(stream))
             mine, theirs = as_int(own[column]), as_int(cells[partner, column])
-            bin = theirs if draw < 0.5 else mine
-            if has_order[column] and bin:
-                # The draw's later digits serve as two more draws.
-                shift = (draw * 2**10 % 1 + draw * 2**20 % 1 - 1) * blur * n_bins[column]
-                if in_line and mine and theirs:
-                    bin, shift = mine, shift / 2 + way * (theirs - mine)
-                bin = min(max(int(bin + shift + 0.5), 1), n_bins[column] - 1)
-            out[made, column] = bin
+            bin = theirs if draw < 0 else mine
+            shift = ((draw & 0xFFFF) - (draw >> 16 & 0xFFFF)) * (blur / 2**16) * n_bins[column]
+            along = in_line & (mine > 0) & (theirs > 0)
+            moved = mine + shift / 2 + way * (theirs - mine) if along else bin + shift
+            nearest_bin = min(max(int(moved + 0.5), 1), n_bins[column] - 1)
+            out[made, column] = nearest_bin if has_order[column] & (bin > 0) else bin

@@ -1,0 +1,86 @@
+"""Work on the rows of a bitset. Arrays by row are as long as its words have bits."""
+
+import numpy as np
+
+from antrules.compiled.bare import as_index, as_single, bare_subkernel, inlined
+from antrules.compiled.bits import ONE, WORD, lowest_bit, popcount
+from antrules.compiled.lanes import LANES, load, spread, store, summed, where
+
+_TOP_BIT = np.uint64(1 << 63)
+
+
+@inlined
+def list_rows(bits: np.uint64, first_row: int, rows: np.ndarray, n_rows: int) -> int:
+    """Append one word's rows. Writing four whether or not they exist spares most branches."""
+    at, end = as_index(n_rows), n_rows + popcount(bits)
+    while bits:
+        for _ in range(4):
+            rows[at] = first_row + lowest_bit(bits | _TOP_BIT)
+            at, bits = at + ONE, bits & bits - ONE
+    return end
+
+
+@bare_subkernel
+def sample_rows(
+    rowset: np.ndarray, start: int, n_words: int, rows: np.ndarray, n_rows: int, until: int
+) -> tuple[int, int]:
+    """List rows from the word `start` on, round the end, until there are enough.
+
+    Returns the number of rows that are then listed, and the number of words read.
+    """
+    seen = 0
+    while seen < n_words and n_rows < until:
+        word = start + seen - len(rowset) * (start + seen >= len(rowset))
+        n_rows, seen = list_rows(rowset[as_index(word)], word * WORD, rows, n_rows), seen + 1
+    return n_rows, seen
+
+
+@bare_subkernel
+def count(rowset: np.ndarray) -> int:
+    total = 0
+    for word in range(len(rowset)):
+        total += popcount(rowset[word])
+    return total
+
+
+@bare_subkernel
+def has_support(rowset: np.ndarray, support: np.ndarray, least: float) -> bool:
+    for word in range(len(rowset)):
+        left = rowset[word]
+        while left:
+            least -= support[as_index(word * WORD + lowest_bit(left))]
+            if least <= 0:
+                return True
+            left &= left - ONE
+    return False
+
+
+@bare_subkernel
+def total_change(rowset: np.ndarray, after: np.ndarray, before: np.ndarray) -> float:
+    """The sum of `after - before` over the rows."""
+    total = nothing = spread(as_single(0))
+    for word in range(len(rowset)):
+        bits = rowset[word]
+        if bits:
+            part = nothing
+            for lane in range(0, WORD, LANES):
+                change = load(after, word * WORD + lane) - load(before, word * WORD + lane)
+                part = part + where(bits >> as_index(lane), change, nothing)
+            total = total + part
+    return np.float64(summed(total))
+
+
+@inlined
+def assign(
+    bits: np.uint64,
+    word: int,
+    slot: int,
+    utility: np.ndarray,
+    owners: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    """Have a slot's rule decide the rows of one word."""
+    for lane in range(0, WORD * (bits != 0), LANES):
+        at, chosen = word * WORD + lane, bits >> as_index(lane)
+        store(owners, at, where(chosen, spread(np.int32(slot)), load(owners, at)))
+        store(values, at, where(chosen, load(utility, at), load(values, at)))

@@ -1,0 +1,38 @@
+"""Summing two numbers by bin at the cost of one: they are the halves of a 64-bit integer."""
+
+import numpy as np
+
+from antrules.compiled.bare import as_index, as_single, bare_subkernel
+
+GROUP = 4  # columns that are tallied together
+STRIDE = 264  # a column's 256 bins, and a cache line, so that columns do not evict each other
+QUANTA = np.float32(2**30)  # into which a total is divided
+
+
+def make_tallies() -> np.ndarray:
+    return np.zeros(GROUP * STRIDE, np.int64)
+
+
+@bare_subkernel
+def tally(
+    cells: np.ndarray, group: np.ndarray, rows: np.ndarray, pairs: np.ndarray, tallies: np.ndarray
+) -> None:
+    """Add each row's pair to its bin in the first GROUP columns that `group` lists."""
+    a, b, c, d = group[0], group[1], group[2], group[3]
+    for at in range(len(rows)):
+        pair, own = pairs[at], cells[rows[at]]
+        tallies[own[a]] += pair
+        tallies[as_index(STRIDE) + own[b]] += pair
+        tallies[as_index(2 * STRIDE) + own[c]] += pair
+        tallies[as_index(3 * STRIDE) + own[d]] += pair
+
+
+@bare_subkernel
+def high_half(pair: int) -> float:
+    return as_single(np.int32(pair >> 32))
+
+
+@bare_subkernel
+def low_half(pair: int) -> float:
+    """It must not be negative, or it would borrow from the other."""
+    return as_single(np.int32(pair))
