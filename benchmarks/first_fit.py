@@ -2,7 +2,7 @@
 
     python -m benchmarks.first_fit [--learners colony gbap] [--repeat 3]
 
-The table has 300 rows. Each learner starts from an empty cache and a read-only install, with
+The table has 1,000 rows. Each learner starts from an empty cache and a read-only install, with
 Python's bytecode cached, as after an install with pip.
 """
 
@@ -58,7 +58,7 @@ def main():
     parser.add_argument("--repeat", type=int, default=1, help="the best of this many runs counts")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        folder, table = Path(name), generate(0, 300)
+        folder, table = Path(name), generate(0, 1_000)
         environment, is_untouched = read_only_install(folder)
         table.to_parquet(folder / "classes.parquet")
         table.assign(y=table.y.cat.codes + table.x0).to_parquet(folder / "amounts.parquet")
