@@ -1,4 +1,4 @@
-"""Every feature but fitting, through the library and the command line, as its input grows.
+"""Every feature, through the library and the command line, as its input grows.
 
     python -m benchmarks.width [--rows 5000] [--only NAME ...] [--through library|commands]
 
@@ -15,6 +15,7 @@ import time
 import tracemalloc
 import warnings
 from functools import cached_property, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,6 @@ from benchmarks.reading import FORMATS
 SMALL_ROWS, COLUMNS = 500, 12
 FORMS = {"list": "outcome", "card": "outcome", "amounts": "loss"}  # and each one's target
 LONG_SECONDS = 4
-RECALL = {"bad": 0.8}
 QUICK_REPORT = {"resamples": 0, "curve": False, "peers": False}
 # Started by a small process of its own, as a child's peak memory begins at its parent's.
 MEASURED = """
@@ -122,15 +122,15 @@ OF_A_MODEL = {  # each takes the model, the inputs and the model's form
     "export": lambda m, d, f: lambda: (m.to_python(), m.to_json(), m.to_frame()),
     "page": lambda m, d, f: lambda: make_report(m, d.X, d.table[FORMS[f]], **QUICK_REPORT).html(),
 }
-OF_A_TABLE = {
-    "fit": lambda d: ColonyClassifier(n_jobs=1).fit(d.X, d.y),
-    "floor, list": lambda d: ColonyClassifier(min_recall=RECALL, n_jobs=1).fit(d.X, d.y),
-    "floor, card": lambda d: ScorecardClassifier(min_recall=RECALL, n_jobs=1).fit(d.X, d.y),
-    "evaluate": lambda d: str(evaluate(ColonyClassifier(n_jobs=1), d.X, d.y, n_jobs=1)),
-    "curve": lambda d: str(size_curve(d.X, d.y, n_jobs=1)),
-    "report": lambda d: make_report(ColonyClassifier(n_jobs=1), d.X, d.y, n_jobs=1).html(),
+LEARNERS = {"list": ColonyClassifier, "card": ScorecardClassifier}
+OF_A_LEARNER = {
+    "fit": lambda m, d: m.fit(d.X, d.y),
+    "floor": lambda m, d: m.set_params(min_recall={"bad": 0.8}).fit(d.X, d.y),
+    "evaluate": lambda m, d: str(evaluate(m, d.X, d.y, n_jobs=1)),
+    "curve": lambda m, d: str(size_curve(d.X, d.y, estimator=m, n_jobs=1)),
+    "report": lambda m, d: make_report(m, d.X, d.y, n_jobs=1).html(),
 }
-LEARNING = "table.csv -t outcome --ignore loss,opened --jobs 1"
+LEARNING = "table.csv -t outcome --ignore loss,opened --jobs 1 --algorithm scorecard"
 COMMANDS = {
     "predict": "predict card.rules table.csv",
     "reasons": "predict card.rules table.csv --reasons 3",
@@ -141,7 +141,7 @@ COMMANDS = {
     "diff": "diff card.rules card2.rules --data table.csv",
     "sql": "export card.rules --table t --details --reasons 3",
     "page": "report table.csv --rules card.rules --no-curve --resamples 0 --no-peers",
-    "floor, list": f"fit {LEARNING} --min-recall bad=0.8",
+    "floor": f"fit {LEARNING} --min-recall bad=0.8",
     "evaluate": f"evaluate {LEARNING}",
     "curve": f"curve {LEARNING}",
     "report": f"report {LEARNING}",
@@ -155,8 +155,8 @@ def library_features():
             yield f"{name}, {form}", lambda d, make=make, form=form: make(d.models[form], d, form)
     for kind in FORMATS:
         yield f"read, {kind}", lambda d, kind=kind: partial(read_table, d.file(kind))
-    for name, work in OF_A_TABLE.items():
-        yield name, partial(partial, work)
+    for (name, work), (form, learner) in product(OF_A_LEARNER.items(), LEARNERS.items()):
+        yield f"{name}, {form}", lambda d, w=work, m=learner: lambda: w(m(n_jobs=1), d)
 
 
 def cpu_seconds(work):
