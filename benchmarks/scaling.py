@@ -201,8 +201,10 @@ def large(arguments):
         peer, loss = fit_apart(boosted(n_jobs=threads, verbose=-1), X, y, describe=describe)
         print(f"{len(X):,} rows of {X.nbytes / 1e6:.0f} MB, {threads} thread(s).")
         print(f"{'LightGBM':20}{peer.seconds:5.1f} s, {peer.extra_mb:.0f} MB extra, {loss}")
-        for name in (names[own] for own in OUR_OWN if own in arguments.learners):
-            model = getattr(antrules, name)(n_jobs=threads).fit(X[:450_000, :2], y[:450_000])
+        models = {names[own]: None for own in OUR_OWN if own in arguments.learners}
+        for name in models:
+            model = models[name] = getattr(antrules, name)(n_jobs=threads)
+            model.fit(X[:450_000, :1], y[:450_000])  # so that every kernel is loaded
             ours, loss = fit_apart(model, X, y, describe=describe)
             lead, share = peer.seconds / ours.seconds, ours.extra_mb * 2**20 / X.nbytes
             print(
@@ -211,10 +213,11 @@ def large(arguments):
                 f"{loss}",
                 flush=True,
             )
-            never = property(lambda _: False, lambda *_: None)
+        never = property(lambda _: False, lambda *_: None)
+        for name, model in models.items():
             with patch.object(Problem, "is_sampled", never, create=True):
                 ours, loss = fit_apart(model, X, y, describe=describe)
-            print(f"{'  unrefined':20}{ours.seconds:5.1f} s, {loss}", flush=True)
+            print(f"{name:20}{ours.seconds:5.1f} s unrefined, {loss}", flush=True)
 
 
 def smooth(seed, n_rows, task):

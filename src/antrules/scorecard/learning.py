@@ -112,6 +112,11 @@ class Learner:
             loss, values = totals.loss(output), totals.values[output]
             values, own.relevance = teach(bins, shapes, len(totals), loss, values, self.job)
             totals.set(output, values)
+        # Of many classes' teachers, some pass a little noise on. If none finds more, trust none.
+        if len(totals) > 1 and max(own.relevance.max() for own in self.targets) < 0.5:
+            for own in self.targets:
+                own.relevance[:] = 0
+            return
         for output, own in enumerate(self.targets):
             loss, values = totals.loss(output), totals.values[output]
             own.teachers_residuals = loss.residuals(values)
