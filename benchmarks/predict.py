@@ -67,11 +67,13 @@ def against_lightgbm(name, X, y, theirs, *ours):
     arrays = [coded[row : row + 1] for row in range(SINGLE_ROWS)]
     predict = partial(peer.predict, num_threads=1)
     peer_batch = best_seconds(partial(predict, coded[:PEER_ROWS]), repeat=2) / PEER_ROWS
-    peer_row = best_seconds(lambda: [*map(predict, arrays)]) / SINGLE_ROWS
+    peer_rows = partial(best_seconds, lambda: [*map(predict, arrays)])
     for learner in ours:
         rules = getattr(antrules, learner)().fit(take(training), y[training]).rules_
         in_batch = best_seconds(partial(rules.predict, batch)) / BATCH_ROWS
-        one_row = min(seconds_for_new_rows(rules, dicts) for _ in range(5))
+        # In turns, as a shared machine's speed can halve from one second to the next.
+        turns = [(peer_rows() / SINGLE_ROWS, seconds_for_new_rows(rules, dicts)) for _ in range(5)]
+        peer_row, one_row = np.min(turns, axis=0)
         print(
             f"{name:<12}{learner:<20}{rules.n_conditions:>5} conditions  "
             f"batch {in_batch * 1e9:>5,.0f} ns a row, {peer_batch / in_batch:5.1f}x  "
@@ -80,11 +82,14 @@ def against_lightgbm(name, X, y, theirs, *ours):
         )
 
 
-def seconds_for_new_rows(rules, dicts):
-    """On a copy of the model that has seen only one row."""
-    fresh = copy.copy(rules)
-    fresh.predict_one(dicts[0])
-    return best_seconds(lambda: [*map(fresh.predict_one, dicts)], repeat=1) / len(dicts)
+def seconds_for_new_rows(rules, dicts, repeat=5):
+    """On copies of the model that have seen only one row."""
+    times = []
+    for _ in range(repeat):
+        fresh = copy.copy(rules)
+        fresh.predict_one(dicts[0])
+        times.append(best_seconds(lambda f=fresh: [*map(f.predict_one, dicts)], repeat=1))
+    return min(times) / len(dicts)
 
 
 def steps_of_a_fit(X, y, rules):

@@ -30,7 +30,6 @@ from benchmarks.reading import FORMATS
 
 SMALL_ROWS, COLUMNS = 500, 12
 FORMS = {"list": "outcome", "card": "outcome", "amounts": "loss"}  # and each one's target
-LONG_SECONDS = 4
 QUICK_REPORT = {"resamples": 0, "curve": False, "peers": False}
 # Started by a small process of its own, as a child's peak memory begins at its parent's.
 MEASURED = """
@@ -166,14 +165,13 @@ def cpu_seconds(work):
 
 
 def in_library(make, inputs):
-    work = make(inputs)
+    work, times = make(inputs), []
+    while len(times) < 5 and sum(times) < 0.3:
+        times.append(cpu_seconds(work))
     tracemalloc.start()
-    times = [cpu_seconds(work)]
+    work()
     peak = tracemalloc.get_traced_memory()[1] / 2**20
     tracemalloc.stop()
-    # Tracing slows Python down, but long work is nearly all in compiled searches.
-    while len(times) < 5 and sum(times[1:]) < 0.3 and times[0] < LONG_SECONDS:
-        times.append(cpu_seconds(work))
     return min(times), peak
 
 
