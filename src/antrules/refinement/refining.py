@@ -14,6 +14,8 @@ from antrules.refinement.newton import SampleFit, slopes_on, stepped
 from antrules.refinement.scoring import LabelScoring, Scoring
 from antrules.refinement.thresholds import Thresholds
 
+# With more, two further passes take longer than the search, and each threshold has little room.
+MOST_CONDITIONS = 500
 _SAFE_STEP = 0.5  # in the score of any row
 
 
@@ -30,7 +32,7 @@ def refined(
     Pinned rules, `min_support` and a scorecard's monotone columns hold. Those of a list rest on
     the order of its outputs, which the caller must check again.
     """
-    if not problem.is_sampled:
+    if not problem.is_sampled or model.n_conditions > MOST_CONDITIONS:
         return model
     start = replace(problem.completed(model), counts=None)
     scoring: Any
