@@ -331,7 +331,9 @@ def test_a_crisp_step_is_placed_by_the_rows_and_not_by_the_teacher():
 
 
 @pytest.mark.filterwarnings("ignore::antrules.errors.AntrulesWarning")
-@pytest.mark.parametrize(("shape", "seed"), [((1000, 20), 19), ((3000, 10), 0)])
+@pytest.mark.parametrize(
+    ("shape", "seed"), [((1000, 20), 19), ((2000, 10), 135), ((2000, 10), 175)]
+)
 def test_none_of_thirty_classes_gets_a_rule_by_luck(shape, seed):
     n_rows, n_columns = shape
     random = np.random.default_rng(seed)

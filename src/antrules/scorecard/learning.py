@@ -87,8 +87,9 @@ class Learner:
             ),
         )
         rooms, idle = [settings.room] * n_totals, np.zeros(n_totals)
+        patience = tuning.PATIENCE[len(self.support) > tuning.LONG_TABLE]
         for number in range(n_rounds):
-            for output in np.flatnonzero(idle < 2 * settings.effort).tolist():
+            for output in np.flatnonzero(idle < patience * settings.effort).tolist():
                 self.job.report((number + output / n_totals) / (n_rounds + 2))
                 gain = self._round(output, self.n_sampled, rooms[output], propose=True)
                 if number < self.pace.early_rounds:  # before other terms patch a misplaced step

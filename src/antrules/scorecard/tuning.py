@@ -41,6 +41,8 @@ BIN_RANGE = (24, 160)  # within these limits
 SAMPLE = 32.0  # rows a round, times the square root of the number of rows
 LAST_SAMPLE = 3.0  # times that, in the last round
 MOST_ROUNDS = 14
+PATIENCE = (2, 4)  # idle rounds that end the search; more on a long table, to extend weak terms too
+LONG_TABLE = 100_000  # rows
 FULL_SAMPLE_TOTALS = 3  # with more totals, SAMPLE falls as the square root of their number,
 FULL_SEARCH_TOTALS = 10  # and likewise MOST_ROUNDS
 PARENTS = 0.25  # extended in a round, for each chosen condition,
@@ -54,7 +56,7 @@ CLEAR_GAIN = 8.0  # for which it leaves the place that a teacher gave it, or a l
 
 
 class Pace(NamedTuple):
-    settled: float  # the search ends after two rounds that each gain less than this many penalties
+    settled: float  # a round that gains less than this many penalties is idle
     new_terms: int  # that join the pool in a round, besides changes to chosen terms
     early_rounds: int  # after which thresholds are sharpened, as they are before the last
 
