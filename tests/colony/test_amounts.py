@@ -49,6 +49,19 @@ def test_quantiles_hold_on_new_rows(objective, share):
     assert len(model.rules_) >= 2
 
 
+@pytest.mark.parametrize("n_rows", [600, 4000])
+@pytest.mark.parametrize("effect", [0, 0.4])
+def test_rules_do_not_chase_the_tail_of_skewed_amounts(n_rows, effect):
+    excess = []
+    for random in map(np.random.default_rng, range(4)):
+        X = random.normal(size=(2 * n_rows, 8))
+        mean = np.exp(effect * X[:, 0])
+        y = mean * random.lognormal(-(1.3**2) / 2, 1.3, 2 * n_rows)
+        model = ColonyRegressor().fit(X[:n_rows], y[:n_rows])
+        excess.append(np.mean((model.predict(X[n_rows:]) - mean[n_rows:]) ** 2) / y.var())
+    assert np.mean(excess) < 0.08
+
+
 def test_counts_are_never_predicted_below_zero():
     X, y = houses(2000)
     labels = []

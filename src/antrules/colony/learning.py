@@ -24,12 +24,7 @@ class Learned:
 
 
 def learn(real: SearchContext, objective: Objective, teacher: Teacher | None) -> Learned:
-    # For amounts, the search that follows a teacher's failure is the same as this one.
-    if (
-        teacher is not None
-        and (teacher.is_informed or objective.has_labels)
-        and (exact := _exact_list(real, objective, teacher))
-    ):
+    if teacher is not None and (exact := _exact_list(real, objective, teacher)):
         return _zoomed(exact)
     if teacher is None or not teacher.is_informed:
         search = real.search(task := objective.observed())

@@ -2,9 +2,9 @@
 
 # A penalty is in units of one wrong label, for each nat that it takes to name a condition.
 LABEL_PENALTY, LABEL_PENALTY_GROWTH = 0.032, 0.25  # it grows with the teacher's mistakes
-RISK_PENALTY, RISK_PENALTY_GROWTH = 0.18, 0.385  # for 100 events, and it grows with them
-MOST_EVENTS = 12_500  # beyond which it grows no more
-AMOUNT_PENALTY = 1.1e-4  # as a share of all the loss that there is to remove
+RISK_PENALTY, RISK_PENALTY_GROWTH = 0.172, 0.4  # for 100 events, and it grows with them
+MOST_EVENTS = 15_000  # beyond which it grows no more
+AMOUNT_PENALTY = 1.18e-4  # as a share of all the loss that there is to remove
 AMOUNT_NOISE_PENALTY = 0.8  # more of it on few rows that the teacher explains badly
 NOISE_PENALTY = 1.4  # on real targets: the least nats of likelihood for each nat of a rule
 MANY_LABELS = 60_000  # they double that penalty: much is significant that is not worth a line
@@ -14,6 +14,7 @@ LOG_LOSS_WEIGHT, RANK_WEIGHT = 0.3, 4.0  # under "auto", beside the labels' weig
 FLOOR_WEIGHT = 5.0  # of the labels beside log loss, where a floor aims the list by its payoffs
 REAL_SHARE = (0.13, 0.3, 0.4)  # of the weight: always; more if the labels are clean; and if many
 REAL_AMOUNT_SHARE = 0.3
+OUTLYING = 2.5  # deviations beyond which an amount's error counts no more, as tails mislead
 SHARPNESS = 1.4  # how much a teacher's mild preferences between labels are made firmer
 GRADES = 16  # candidate probabilities, or half the candidate amounts
 
@@ -33,7 +34,7 @@ WORK = 55  # steps for each cell of a table
 COLUMNS_OF_OVERHEAD = 10  # what a row costs beside its cells
 MANY_CELLS = 4e6  # beyond which the steps grow with their root
 MANY_CLASSES, CLASS_GROWTH = 30, 0.75  # the steps grow with the classes, up to so many
-WORTH_FULL_SEARCH, SEARCH_GROWTH = 20_000, 0.4  # real rows; a teacher of fewer gets less
+WORTH_FULL_SEARCH, SEARCH_GROWTH = 4000, 0.5  # real rows; a teacher of fewer gets less
 EXACT_EFFORT = 3  # times the steps, for a list that may explain the real targets
 PATIENCE = 60  # ants without a better list
 SAMPLE, LEAST_SAMPLE = 2.2, 110  # rows that suggest a change: times the root of those a class
@@ -49,7 +50,7 @@ FIRST_FACTOR = 4  # on the penalty, which a greedy pass then halves
 DISCOUNT = 0.5  # the least share of the penalty at which an ant adds a graded rule
 TEMPERATURE = 2.0  # nats; how much worse a list may be and still be carried on from
 EVAPORATION = 0.5
-USED_MARK, UNUSED_MARK = 0.5, 0.7  # pheromone on a list's columns; on others, over a root of all
+USED_MARK, UNUSED_MARK = 0.5, 0.9  # pheromone on a list's columns; on others, over a root of all
 RANDOM_STARTS = 0.15  # the share of rules whose first condition is random
 SEEDED = 0.6  # of rules must keep the wrongly predicted row which they began from
 HIGHER = 0.3  # of rules are grown for a place above the one that decides that row
@@ -62,9 +63,9 @@ BATCH_SHARE, BATCH = 0.7, 150  # a tree's rows: that share, and at most so many 
 GAIN_PER_LEVEL = 3.0  # that a split needs, so that interactions need more evidence than steps
 
 # The forest and naive Bayes
-TREES = (16, 64)  # on the longest tables, and on short ones
-FOREST_ROWS = 160_000  # that the trees have in all, within those bounds
-COLUMNS_TRIED = 1.3  # for a split, times the root of their number
+TREES = (16, 80)  # on the longest tables, and on short ones
+FOREST_ROWS = 200_000  # that the trees have in all, within those bounds
+COLUMNS_TRIED = 1.4  # for a split, times the root of their number
 LEFT_OUT = 0.2  # of the real rows, by each tree
 BAYES_REACH = 0.1  # the share of the rows over which a bin's counts fade into its neighbours'
 BAYES_PRIOR_ROWS = 2.0
@@ -72,7 +73,7 @@ USUAL_BLEND, TRUST_IN_USUAL = (0.7, 0.2), 4.0  # the weights of the two, and tha
 
 # Synthetic rows
 LEAST_SYNTHETIC, MOST_PER_ROW = 2000, 4  # so many, and up to so many more for each real row
-ENOUGH_ROWS = 4500  # a class, real and synthetic
+ENOUGH_ROWS = 5000  # a class, real and synthetic
 SAME_CLASS = 0.9  # of a synthetic row's two parents
 NEIGHBOURS = 50  # the second parent is among about so many rows nearest to the first
 BLUR = 0.25  # the share of a column's bins by which a value moves; less beyond 300 rows

@@ -33,7 +33,6 @@ class Summary:
 
 class Objective(Protocol):
     is_constant: bool  # if so, one candidate is best for every row
-    has_labels: bool
 
     def teacher(self, job: Job) -> Teacher | None:
         """A black box fitted to the rows, if one would help."""

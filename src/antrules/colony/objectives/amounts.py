@@ -19,8 +19,6 @@ _FEWEST_TAUGHT = 20  # rows; of fewer, too few could be held out to judge a teac
 class AmountObjective:
     """`name` is a loss. "absolute_error" is "quantile" at one half."""
 
-    has_labels = False
-
     def __init__(
         self, rows: Rows, amounts: np.ndarray, name: str, quantile: float, detail: float
     ) -> None:
@@ -56,7 +54,7 @@ class AmountObjective:
             errors = self.standard - steps.astype(np.float32)[:, None]
             errors *= (errors < 0) - np.float32(self.quantile)
             return np.eye(len(steps)), errors * weights
-        factors = np.stack([weights, weights * self.standard])
+        factors = _linear(self.standard, weights)
         if self.name == "squared_error":
             return np.column_stack([-steps * steps, 2 * steps]), factors
         ratios = np.maximum(self.candidates / self.mean, 0.01)
@@ -77,23 +75,30 @@ class AmountObjective:
         return AmountTeacher(self.rows, self.standard, self.detail, job)
 
     def observed(self) -> Task:
-        per_regret = 2 * tuning.NOISE_PENALTY / self.n_rows
-        return self._task(
-            self.factors, ResidualPenalty(self.penalty / self.detail, per_regret / self.detail)
-        )
+        if self.quantile is not None:
+            return self._task(self.factors, self._against_noise)
+        usual = self.standard.clip(-tuning.OUTLYING, tuning.OUTLYING)
+        return self._task(_linear(usual, self.rows.weights), self._against_noise)
 
     def exact(self, soft: SoftLabels) -> Task:
-        return self.observed()
+        return self._task(self.factors, self._against_noise)
 
     def distilled(self, soft: SoftLabels) -> Task:
-        held, share = soft.validation_rows, np.float32(tuning.REAL_AMOUNT_SHARE)
+        n_real, share = len(self.amounts), np.float32(tuning.REAL_AMOUNT_SHARE)
         taught = soft.predictions[0].clip(self.standard.min(), self.standard.max())
-        unexplained = min(np.square(taught[held] - self.standard[held]).mean(), 1)
-        weights = soft.weights(self.rows.weights) * (1 - share)
-        factors = np.stack([weights, weights * taught])
-        factors[:, : len(self.amounts)] += share * self.factors
+        errors = self.standard - taught[:n_real]
+        unexplained = min(float(np.square(errors[soft.validation_rows]).mean()), 1)
+        limit = tuning.OUTLYING * unexplained**0.5
+        factors = _linear(taught, soft.weights(self.rows.weights) * (1 - share))
+        usual = taught[:n_real] + errors.clip(-limit, limit)
+        factors[:, :n_real] += _linear(usual, share * self.rows.weights)
         noise = tuning.AMOUNT_NOISE_PENALTY * unexplained**2 / self.n_rows * self.stake
-        return self._task(factors, FixedPenalty(float(self.penalty + noise) / self.detail))
+        return self._task(factors, FixedPenalty((self.penalty + noise) / self.detail))
+
+    @property
+    def _against_noise(self) -> ResidualPenalty:
+        per_regret = 2 * tuning.NOISE_PENALTY / self.n_rows
+        return ResidualPenalty(self.penalty / self.detail, per_regret / self.detail)
 
     def _task(self, factors: np.ndarray, criterion: Criterion) -> Task:
         return Task(self.loadings, factors, criterion, self.candidates[:, None], True)
@@ -114,3 +119,7 @@ class AmountObjective:
             error = np.abs(amounts - best).sum() / len(own) ** 1.5
             outputs[rule] = rounded(best, error / 2) if error > 1e-12 * abs(best) else amounts[0]
         return Summary(outputs, np.bincount(deciding, support, n_rules), outputs[:, None, None])
+
+
+def _linear(amounts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return np.stack([weights, weights * amounts])

@@ -20,8 +20,6 @@ _LEAST = 1e-4  # probability of any class under any candidate
 class ClassObjective:
     """`payoffs[predicted, true]` is what a prediction is worth on a row of weight 1."""
 
-    has_labels = True
-
     def __init__(
         self, rows: Rows, payoffs: np.ndarray, name: str, detail: float, ranked: bool
     ) -> None:

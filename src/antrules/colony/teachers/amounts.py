@@ -13,30 +13,40 @@ _EXACT = 1e-4  # the share of the variance below which a model has left no error
 
 
 class AmountTeacher:
+    """Errors are clipped whenever models are compared, or a few outliers would decide."""
+
     def __init__(self, rows: Rows, amounts: np.ndarray, detail: float, job: Job) -> None:
         """`amounts` have a mean of 0 and a variance of 1, as its predictions do."""
         bins = with_synthetic(rows, n_wanted(rows, 2, detail), job)
         means, held = boost(rows, bins, amounts[None].astype(np.float32), np.zeros(1), True, job)
         self.rows, self.amounts, self.soft_labels = rows, amounts, SoftLabels(bins, means, held, 0)
-        weights = rows.weights[held].astype(np.float64)
-        self._weights = weights / weights.sum()
-        own, no_rule = self._log_loss(means[0, held]), self._log_loss(np.zeros(len(held)))
-        self.error = float(np.exp((own - no_rule) / rows.weights.sum()))  # a ratio of deviations
+        predicted, weights = means[0, held], rows.weights[held].astype(np.float64)
         # A score test, as for classes.
-        terms = (means[0, held] - means[0, held] @ self._weights) * amounts[held] * weights
+        usual = amounts[held].clip(-tuning.OUTLYING, tuning.OUTLYING)
+        terms = _centred(predicted, weights) * _centred(usual, weights) * weights
         nats = max(terms.sum(), 0) ** 2 / (2 * terms @ terms + 1e-30)
         self.is_informed = nats > tuning.CHANCE_NATS
-        self.log_loss = no_rule
-        if self.is_informed and own < no_rule:
+        if self.is_informed:
+            self._judged = held
+            self.error = float(np.average((amounts[held] - predicted) ** 2, weights=weights) ** 0.5)
+        else:  # a list need only beat the mean, and all the rows can tell that
+            self._judged, self.error = np.arange(len(amounts)), 1.0
+        self.log_loss = no_rule = self._log_loss(np.zeros(len(amounts)))
+        if self.is_informed and (own := self._log_loss(means[0])) < no_rule:
             self.log_loss = own + tuning.TOLERANCE * min(no_rule - own, 150)
 
     def log_loss_of(self, deciding: np.ndarray) -> float:
-        weights, held = self.rows.weights, self.soft_labels.validation_rows
+        weights = self.rows.weights
         totals = np.bincount(deciding, weights).clip(1e-30)
-        return self._log_loss(
-            (np.bincount(deciding, weights * self.amounts) / totals)[deciding[held]]
-        )
+        return self._log_loss((np.bincount(deciding, weights * self.amounts) / totals)[deciding])
 
     def _log_loss(self, predicted: np.ndarray) -> float:
-        errors = self.amounts[self.soft_labels.validation_rows] - predicted
-        return float(self.rows.weights.sum() / 2 * np.log1p(errors**2 @ self._weights / _EXACT))
+        judged, limit = self._judged, tuning.OUTLYING * self.error
+        errors = (self.amounts[judged] - predicted[judged]).clip(-limit, limit)
+        weights = self.rows.weights[judged].astype(np.float64)
+        variance = _centred(errors, weights) ** 2 @ weights / weights.sum()
+        return float(self.rows.weights.sum() / 2 * np.log1p(variance / _EXACT))
+
+
+def _centred(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return values - values @ weights / weights.sum()

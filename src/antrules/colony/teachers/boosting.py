@@ -87,7 +87,7 @@ def _exp(power: float) -> float:
 def _add_rounds(booster: Booster, n_rounds: int) -> None:
     """In a round, each output takes one Newton step, with a tree grown on a batch of the rows."""
     tree, odds, size = booster.tree, booster.odds, booster.odds.shape[1]
-    slopes, curvatures, totals = tree.slopes, tree.curvatures, odds[-1]
+    slopes, curvatures, totals, weights = tree.slopes, tree.curvatures, odds[-1], booster.weights
     for _ in range(n_rounds):
         batch = booster.learning[below(booster.stream, len(booster.learning) - size) :]
         for at in range(size):
@@ -104,11 +104,10 @@ def _add_rounds(booster: Booster, n_rounds: int) -> None:
             for at in range(size):
                 row, expected = batch[at], own[at] / totals[at]
                 spread = as_single(1) if booster.is_amount else expected - expected * expected
-                error = targets[row] - expected
-                slopes[at], curvatures[at] = (
-                    error * booster.weights[row],
-                    spread * booster.weights[row],
-                )
-                squares += error * slopes[at]
-            n_nodes = grow_tree(tree, batch, squares / size if booster.is_amount else 1.0)
-            add_tree(tree, booster.bins, n_nodes, booster.scores[output])
+                slopes[at], curvatures[at] = targets[row] - expected, spread * weights[row]
+                squares += slopes[at] * slopes[at] * weights[row]
+            variance = squares / size if booster.is_amount else 1.0
+            limit = as_single(tuning.OUTLYING * np.sqrt(variance))
+            for at in range(size):
+                slopes[at] = min(max(slopes[at], -limit), limit) * weights[batch[at]]
+            add_tree(tree, booster.bins, grow_tree(tree, batch, variance), booster.scores[output])
