@@ -72,9 +72,9 @@ class SearchContext:
         return places
 
     def budget(self, task: Task) -> float:
-        """Steps of work: in proportion to the cells of a small table, and their root beyond."""
+        """Steps of work, which grow more slowly than the table."""
         cells = len(self.order) * (len(self.bins) + tuning.COLUMNS_OF_OVERHEAD)
-        work = tuning.WORK * min(cells, math.sqrt(tuning.MANY_CELLS * cells))
+        work = tuning.WORK * cells**tuning.WORK_GROWTH
         pairs = min(max(task.scores.shape[1], 2), tuning.MANY_CLASSES) / 2
         return self.settings.effort * work * pairs**tuning.CLASS_GROWTH
 

@@ -1,9 +1,9 @@
 """The default learner's tuned weights and sizes. docs/colony.md says on what they were tuned."""
 
 # A penalty is in units of one wrong label, for each nat that it takes to name a condition.
-LABEL_PENALTY, LABEL_PENALTY_GROWTH = 0.032, 0.25  # it grows with the teacher's mistakes
-RISK_PENALTY, RISK_PENALTY_GROWTH = 0.172, 0.4  # for 100 events, and it grows with them
-MOST_EVENTS = 15_000  # beyond which it grows no more
+LABEL_PENALTY, LABEL_PENALTY_GROWTH = 0.034, 0.25  # it grows with the teacher's mistakes
+RISK_PENALTY, RISK_PENALTY_GROWTH = 0.173, 0.39  # for 100 events, and it grows with them
+MOST_EVENTS = 14_000  # beyond which it grows no more
 AMOUNT_PENALTY = 1.18e-4  # as a share of all the loss that there is to remove
 AMOUNT_NOISE_PENALTY = 0.8  # more of it on few rows that the teacher explains badly
 NOISE_PENALTY = 1.4  # on real targets: the least nats of likelihood for each nat of a rule
@@ -12,7 +12,7 @@ MANY_LABELS = 60_000  # they double that penalty: much is significant that is no
 # What a list imitates
 LOG_LOSS_WEIGHT, RANK_WEIGHT = 0.3, 4.0  # under "auto", beside the labels' weight of 1
 FLOOR_WEIGHT = 5.0  # of the labels beside log loss, where a floor aims the list by its payoffs
-REAL_SHARE = (0.13, 0.3, 0.4)  # of the weight: always; more if the labels are clean; and if many
+REAL_SHARE = (0.1, 0.3, 0.45)  # of the weight: always; more if the labels are clean; and if many
 REAL_AMOUNT_SHARE = 0.3
 OUTLYING = 2.5  # deviations beyond which an amount's error counts no more, as tails mislead
 SHARPNESS = 1.4  # how much a teacher's mild preferences between labels are made firmer
@@ -30,12 +30,11 @@ BANDS = 8  # of amounts, which stand in for classes when cuts and synthetic rows
 MOST_TAUGHT = 130_000  # rows on which a list imitates a teacher
 
 # How much search
-WORK = 55  # steps for each cell of a table
+WORK, WORK_GROWTH = 870, 0.8  # steps: so many times that power of the cells
 COLUMNS_OF_OVERHEAD = 10  # what a row costs beside its cells
-MANY_CELLS = 4e6  # beyond which the steps grow with their root
 MANY_CLASSES, CLASS_GROWTH = 30, 0.75  # the steps grow with the classes, up to so many
-WORTH_FULL_SEARCH, SEARCH_GROWTH = 4000, 0.5  # real rows; a teacher of fewer gets less
-EXACT_EFFORT = 3  # times the steps, for a list that may explain the real targets
+WORTH_FULL_SEARCH, SEARCH_GROWTH = 4000, 0.65  # real rows; a teacher of fewer gets less
+EXACT_EFFORT = 2.7  # times the steps, for a list that may explain the real targets
 PATIENCE = 60  # ants without a better list
 SAMPLE, LEAST_SAMPLE = 2.2, 110  # rows that suggest a change: times the root of those a class
 
@@ -65,7 +64,8 @@ GAIN_PER_LEVEL = 3.0  # that a split needs, so that interactions need more evide
 # The forest and naive Bayes
 TREES = (16, 80)  # on the longest tables, and on short ones
 FOREST_ROWS = 200_000  # that the trees have in all, within those bounds
-COLUMNS_TRIED = 1.4  # for a split, times the root of their number
+MORE_TREES = 1.6  # times as many, for more than two classes
+COLUMNS_TRIED = 1.5  # for a split, times the root of their number
 LEFT_OUT = 0.2  # of the real rows, by each tree
 BAYES_REACH = 0.1  # the share of the rows over which a bin's counts fade into its neighbours'
 BAYES_PRIOR_ROWS = 2.0

@@ -45,7 +45,8 @@ def teach(rows: Rows, bins: np.ndarray, job: Job) -> SoftLabels:
 
 
 def _votes(rows: Rows, bins: np.ndarray, stride: int, job: Job) -> np.ndarray:
-    n_trees = int(np.clip(tuning.FOREST_ROWS // len(rows.classes), *tuning.TREES))
+    usual = np.clip(tuning.FOREST_ROWS // len(rows.classes), *tuning.TREES)
+    n_trees = int(usual * (tuning.MORE_TREES if rows.n_classes > 2 else 1))
     n_tried = int(np.ceil(tuning.COLUMNS_TRIED * np.sqrt(len(bins))))
 
     by_thread = [
