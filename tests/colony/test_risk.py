@@ -79,3 +79,10 @@ def test_a_pinned_rule_whose_rows_deny_a_monotone_column_is_refused():
     monotone, pinned = {"age": ("bad", "increasing")}, "IF age > 1 THEN bad"
     with pytest.raises(AntrulesError, match="pinned rule 1 goes against"):
         ColonyClassifier(monotone=monotone, pinned=pinned).fit(X, y)
+
+
+def test_a_long_noisy_table_of_three_classes_gets_no_rules_for_its_noise():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(220_000, 4)).astype(np.float32)
+    y = np.digitize(X[:, 0] + X[:, 1] + 1.5 * random.normal(size=len(X)), [-1, 1])
+    assert ColonyClassifier().fit(X, y).rules_.n_conditions < 120

@@ -90,7 +90,7 @@ def test_teachers_are_judged_on_rows_that_they_did_not_see(soft_labels_of):
 
 @bare_kernel
 def one_tree(tree, batch, bins, scores):
-    add_tree(tree, bins, grow_tree(tree, batch, 1.0), scores)
+    add_tree(tree, bins, grow_tree(tree, batch, 3.0), scores)
 
 
 def plain_tree(bins, has_order, slopes, curvatures, rows, depth=0):
@@ -106,7 +106,7 @@ def plain_tree(bins, has_order, slopes, curvatures, rows, depth=0):
     ]
     best = max(sides, key=lambda side: fit(rows & side) + fit(rows & ~side))
     gain = fit(rows & best) + fit(rows & ~best) - fit(rows)
-    if depth == tuning.DEPTH or gain <= tuning.GAIN_PER_LEVEL * depth:
+    if depth == tuning.DEPTH or gain <= 3 * depth:
         return rows * tuning.RATE * fit(rows) / slopes[rows].sum()
     children = (rows & best, rows & ~best)
     return sum(plain_tree(bins, has_order, slopes, curvatures, own, depth + 1) for own in children)

@@ -2,8 +2,9 @@
 
 # A penalty is in units of one wrong label, for each nat that it takes to name a condition.
 LABEL_PENALTY, LABEL_PENALTY_GROWTH = 0.034, 0.25  # it grows with the teacher's mistakes
-RISK_PENALTY, RISK_PENALTY_GROWTH = 0.173, 0.39  # for 100 events, and it grows with them
-MOST_EVENTS = 14_000  # beyond which it grows no more
+RISK_PENALTY, RISK_PENALTY_GROWTH = 0.17, 0.39  # for 100 events, and it grows with them
+MOST_EVENTS = 15_000  # beyond which it grows no more
+MISTAKES_A_NAT = 30_000  # of the teacher, that set a least penalty, or long lists would fit noise
 AMOUNT_PENALTY = 1.18e-4  # as a share of all the loss that there is to remove
 AMOUNT_NOISE_PENALTY = 0.8  # more of it on few rows that the teacher explains badly
 NOISE_PENALTY = 1.4  # on real targets: the least nats of likelihood for each nat of a rule
@@ -59,7 +60,7 @@ WORTH_POLISHING = 0.2  # the share of its penalty that a newly grown rule must e
 # Boosted trees
 BOOSTERS, ROUNDS, RATE, DEPTH, RIDGE = 2, 40, 0.3, 6, 0.8
 BATCH_SHARE, BATCH = 0.7, 150  # a tree's rows: that share, and at most so many times their root
-GAIN_PER_LEVEL = 3.0  # that a split needs, so that interactions need more evidence than steps
+GAIN_PER_LEVEL = 1.1  # times the columns' log, that a split needs: interactions need more evidence
 
 # The forest and naive Bayes
 TREES = (16, 80)  # on the longest tables, and on short ones

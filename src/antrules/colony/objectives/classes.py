@@ -54,6 +54,7 @@ class ClassObjective:
         chances, candidates = soft.predictions, self._candidates(soft.predictions)
         regret, labels = self._teachers_regret(soft), np.arange(len(candidates))
         penalty = self._risk_penalty if self.is_graded else self._label_penalty(regret)
+        penalty = max(penalty, regret / tuning.MISTAKES_A_NAT)
         if self.is_graded:
             labels = (candidates @ self.payoffs.T).argmax(axis=1)
         payoffs, scores = self.payoffs * self.label_weight, np.log(candidates)

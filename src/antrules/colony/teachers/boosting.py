@@ -88,6 +88,7 @@ def _add_rounds(booster: Booster, n_rounds: int) -> None:
     """In a round, each output takes one Newton step, with a tree grown on a batch of the rows."""
     tree, odds, size = booster.tree, booster.odds, booster.odds.shape[1]
     slopes, curvatures, totals, weights = tree.slopes, tree.curvatures, odds[-1], booster.weights
+    level_gain = tuning.GAIN_PER_LEVEL * np.log(len(booster.bins) + 4)
     for _ in range(n_rounds):
         batch = booster.learning[below(booster.stream, len(booster.learning) - size) :]
         for at in range(size):
@@ -110,4 +111,5 @@ def _add_rounds(booster: Booster, n_rounds: int) -> None:
             limit = as_single(tuning.OUTLYING * np.sqrt(variance))
             for at in range(size):
                 slopes[at] = min(max(slopes[at], -limit), limit) * weights[batch[at]]
-            add_tree(tree, booster.bins, grow_tree(tree, batch, variance), booster.scores[output])
+            n_leaves = grow_tree(tree, batch, level_gain * variance)
+            add_tree(tree, booster.bins, n_leaves, booster.scores[output])

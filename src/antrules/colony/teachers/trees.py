@@ -111,8 +111,8 @@ def _partition(tree: Tree, side: int, start: int, stop: int, split: np.ndarray) 
 
 
 @bare_subkernel
-def grow_tree(tree: Tree, batch: np.ndarray, variance: float) -> int:
-    """Returns the number of leaves. A split must gain more, the deeper it is and the noisier."""
+def grow_tree(tree: Tree, batch: np.ndarray, level_gain: float) -> int:
+    """Returns the number of leaves. A split must gain `level_gain` for each one above it."""
     size, waiting, n_nodes, total = len(tree.slopes), tree.waiting, 1, 0
     slope_unit = curvature_unit = as_single(1e-20)
     for at in range(size):
@@ -138,7 +138,7 @@ def grow_tree(tree: Tree, batch: np.ndarray, variance: float) -> int:
         if node[DEPTH] >= 0:
             _sum_by_bin(tree, top, slope_unit, curvature_unit)
         bin = _best_split(tree, top, slope, curvature)
-        if tree.fits[bin] <= slope * step + tuning.GAIN_PER_LEVEL * depth * variance:
+        if tree.fits[bin] <= slope * step + level_gain * depth:
             top -= 1
             continue
         column, split = 0, tree.splits[n_nodes]
