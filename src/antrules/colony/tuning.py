@@ -2,8 +2,8 @@
 
 # A penalty is in units of one wrong label, for each nat that it takes to name a condition.
 LABEL_PENALTY, LABEL_PENALTY_GROWTH = 0.034, 0.25  # it grows with the teacher's mistakes
-RISK_PENALTY, RISK_PENALTY_GROWTH = 0.17, 0.39  # for 100 events, and it grows with them
-MOST_EVENTS = 15_000  # beyond which it grows no more
+RISK_PENALTY, RISK_PENALTY_GROWTH = 0.156, 0.422  # for 100 events, and it grows with them
+MOST_EVENTS = 11_000  # beyond which it grows no more
 MISTAKES_A_NAT = 30_000  # of the teacher, that set a least penalty, or long lists would fit noise
 AMOUNT_PENALTY = 1.18e-4  # as a share of all the loss that there is to remove
 AMOUNT_NOISE_PENALTY = 0.8  # more of it on few rows that the teacher explains badly
@@ -58,8 +58,9 @@ BY_CANDIDATE = 0.15  # of rules begin from a candidate drawn evenly, so that rar
 WORTH_POLISHING = 0.2  # the share of its penalty that a newly grown rule must earn
 
 # Boosted trees
-BOOSTERS, ROUNDS, RATE, DEPTH, RIDGE = 2, 40, 0.3, 6, 0.8
-BATCH_SHARE, BATCH = 0.7, 150  # a tree's rows: that share, and at most so many times their root
+BOOSTERS, ROUNDS, RATE, DEPTH, RIDGE = 2, 38, 0.3, 6, 0.8
+ROWS_A_ROUND, MOST_ROUNDS = 2500, 56  # a longer table bears more rounds
+BATCH_SHARE, BATCH = 0.7, 220  # a tree's rows: that share, and at most so many times their root
 GAIN_PER_LEVEL = 1.1  # times the columns' log, that a split needs: interactions need more evidence
 
 # The forest and naive Bayes

@@ -38,7 +38,8 @@ def boost(
     shuffled = np.hstack([bins.take(order, axis=1), bins[:, n_real:]])
     cells = np.ascontiguousarray(shuffled[:, :n_real].T)
     weights, targets = rows.weights[order] / rows.weights.mean(), targets.take(order, axis=1)
-    n_rounds = tuning.ROUNDS * 3 // max(len(targets), 3)
+    n_rounds = min(tuning.ROUNDS + n_real // tuning.ROWS_A_ROUND, tuning.MOST_ROUNDS)
+    n_rounds = n_rounds * 3 // max(len(targets), 3)
     n_held = -(-n_real // _ONE_HELD_IN)
     batch = max(
         min(int(tuning.BATCH_SHARE * (n_real - n_held)), int(tuning.BATCH * n_real**0.5)), 1
