@@ -28,7 +28,7 @@ CHANCE_NATS = 5  # that a teacher of one column may gain by luck
 # Which teacher, and on which rows
 LONG_TABLE = 600  # rows a class from which boosted trees replace the forest
 BANDS = 8  # of amounts, which stand in for classes when cuts and synthetic rows are made
-MOST_TAUGHT = 130_000  # rows on which a list imitates a teacher
+MOST_TAUGHT = 180_000  # rows on which a list imitates a teacher
 
 # How much search
 WORK, WORK_GROWTH = 870, 0.8  # steps: so many times that power of the cells
