@@ -53,7 +53,9 @@ def _exact_list(real: SearchContext, objective: Objective, teacher: Teacher) -> 
 
     found = search.run(0, random_start=True)
     if teacher.error < tuning.CLEAN or not teacher.is_informed or is_as_good(found):
-        found = search.run(tuning.EXACT_EFFORT * real.budget(task), found.rules)
+        budget = real.budget(task)
+        extra = min(tuning.EXACT_EXTRA * budget, tuning.MOST_EXTRA * real.settings.effort)
+        found = search.run(budget + extra, found.rules)
     return Learned(found, task, real, search) if is_as_good(found) else None
 
 

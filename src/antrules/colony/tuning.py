@@ -28,14 +28,14 @@ CHANCE_NATS = 5  # that a teacher of one column may gain by luck
 # Which teacher, and on which rows
 LONG_TABLE = 600  # rows a class from which boosted trees replace the forest
 BANDS = 8  # of amounts, which stand in for classes when cuts and synthetic rows are made
-MOST_TAUGHT = 180_000  # rows on which a list imitates a teacher
+MOST_TAUGHT = 130_000  # rows on which a list imitates a teacher
 
 # How much search
 WORK, WORK_GROWTH = 870, 0.8  # steps: so many times that power of the cells
 COLUMNS_OF_OVERHEAD = 10  # what a row costs beside its cells
 MANY_CLASSES, CLASS_GROWTH = 30, 0.75  # the steps grow with the classes, up to so many
 WORTH_FULL_SEARCH, SEARCH_GROWTH = 4000, 0.65  # real rows; a teacher of fewer gets less
-EXACT_EFFORT = 2.7  # times the steps, for a list that may explain the real targets
+EXACT_EXTRA, MOST_EXTRA = 1.7, 5e6  # times the steps more, for a list of the real targets
 PATIENCE = 60  # ants without a better list
 SAMPLE, LEAST_SAMPLE = 2.2, 110  # rows that suggest a change: times the root of those a class
 
@@ -58,9 +58,9 @@ BY_CANDIDATE = 0.15  # of rules begin from a candidate drawn evenly, so that rar
 WORTH_POLISHING = 0.2  # the share of its penalty that a newly grown rule must earn
 
 # Boosted trees
-BOOSTERS, ROUNDS, RATE, DEPTH, RIDGE = 2, 38, 0.3, 6, 0.8
+BOOSTERS, ROUNDS, RATE, DEPTH, RIDGE = 2, 38, 0.3, 8, 0.8
 ROWS_A_ROUND, MOST_ROUNDS = 2500, 56  # a longer table bears more rounds
-BATCH_SHARE, BATCH = 0.7, 220  # a tree's rows: that share, and at most so many times their root
+BATCH_SHARE, BATCH = 0.7, 180  # a tree's rows: that share, and at most so many times their root
 GAIN_PER_LEVEL = 1.1  # times the columns' log, that a split needs: interactions need more evidence
 
 # The forest and naive Bayes
