@@ -59,7 +59,7 @@ WORTH_POLISHING = 0.2  # the share of its penalty that a newly grown rule must e
 
 # Boosted trees
 BOOSTERS, ROUNDS, RATE, DEPTH, RIDGE = 2, 38, 0.3, 8, 0.8
-ROWS_A_ROUND, MOST_ROUNDS = 2500, 56  # a longer table bears more rounds
+ROWS_A_ROUND, MOST_ROUNDS = 2500, 50  # a longer table bears more rounds
 BATCH_SHARE, BATCH = 0.7, 180  # a tree's rows: that share, and at most so many times their root
 GAIN_PER_LEVEL = 1.1  # times the columns' log, that a split needs: interactions need more evidence
 

@@ -31,14 +31,6 @@ class Job:
 
         return list(self._pool.map(checked, items) if self._pool else map(checked, items))
 
-    def together(self, work: Callable[[int], object]) -> None:
-        """Call `work` once on each thread, with its number. The calling thread is number 0."""
-        pool = self._pool
-        others = [pool.submit(work, thread) for thread in range(1, self.n_threads)] if pool else []
-        work(0)
-        for other in others:
-            other.result()
-
     def report(self, share_done: float) -> None:
         """Record the progress, from 0 to 1, and end the search if it was cancelled."""
         self.signal[1] = share_done

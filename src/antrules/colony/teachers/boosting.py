@@ -41,9 +41,7 @@ def boost(
     n_rounds = min(tuning.ROUNDS + n_real // tuning.ROWS_A_ROUND, tuning.MOST_ROUNDS)
     n_rounds = n_rounds * 3 // max(len(targets), 3)
     n_held = -(-n_real // _ONE_HELD_IN)
-    batch = max(
-        min(int(tuning.BATCH_SHARE * (n_real - n_held)), int(tuning.BATCH * n_real**0.5)), 1
-    )
+    batch = int(min(tuning.BATCH_SHARE * (n_real - n_held), tuning.BATCH * n_real**0.5))
 
     def run(number: int) -> np.ndarray:
         learning = np.roll(np.arange(n_real, dtype=np.uint32), -number * n_held)[n_held:]
