@@ -207,7 +207,8 @@ def test_batches_change_nothing_and_unseen_values_are_reported_once(run, monkeyp
         ("predict own.rules loans.csv -o p.xlsx", "Use .csv or .tsv"),
         ("fit loans.csv -t outcome -o book.xlsx", "plain text, not .xlsx"),
         ("predict lost.rules loans.csv", "lost.rules"),
-        ("predict loans.csv own.rules", "loans.csv, line 1"),
+        ("predict loans.csv own.rules", "own.rules is a rule file, but DATA is the table"),
+        ("predict loans.csv loans.csv", "loans.csv, line 1"),
     ],
 )
 def test_mistakes_get_a_message_and_harm_nothing(run, line, message):

@@ -9,14 +9,15 @@ from functools import partial
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import RepeatedStratifiedKFold
 
 from antrules import ColonyClassifier
 
 
-def bundled(load, n_folds):
+def bundled(load, n_folds, n_repeats=1):
     X, y = load(return_X_y=True)
-    for train, test in StratifiedKFold(n_folds, shuffle=True, random_state=0).split(X, y):
+    folds = RepeatedStratifiedKFold(n_splits=n_folds, n_repeats=n_repeats, random_state=0)
+    for train, test in folds.split(X, y):
         yield X[train], y[train], X[test], y[test]
 
 
@@ -40,7 +41,7 @@ def weak_signals(random, n_rows):
 
 
 CASES = {  # the splits, the least mean accuracy, and the range of the mean number of conditions
-    "wine": (partial(bundled, load_wine, 5), 0.935, (7, 19)),
+    "wine": (partial(bundled, load_wine, 5, 5), 0.945, (7, 19)),
     "breast cancer": (partial(bundled, load_breast_cancer, 5), 0.94, (6, 16)),
     "digits": (partial(bundled, load_digits, 2), 0.88, (90, 180)),
     "waveform": (partial(generated, waveform, 300, 5), 0.755, (17, 42)),

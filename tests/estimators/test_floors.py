@@ -33,11 +33,15 @@ def on_new_rows(learner, measure, **limits):
 
 
 def test_recall_holds_without_flagging_everyone(learner):
+    false_alarms = []
+
     def measure(ill, flagged):
-        assert flagged[~ill].mean() < 0.75
+        false_alarms.append(flagged[~ill].mean())
         return recall_score(ill, flagged)
 
     recalls = on_new_rows(learner, measure, min_recall={"ill": 0.9})
+    assert np.mean(false_alarms) < 0.7
+    assert max(false_alarms) < 0.85  # a list has few cuts, and the nearest safe one may be lax
     assert recalls[0] > 0.87
     assert recalls[1] > 0.895
 

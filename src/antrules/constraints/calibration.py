@@ -7,8 +7,10 @@ import numpy as np
 
 from antrules.constraints.problem import Problem, Search
 from antrules.model.intervals import calibrated
+from antrules.model.rule_list import RuleList
 
 FREEDOM = 3  # parameters that a condition is worth: its column, its threshold and its effect
+LIST_FREEDOM = 2.3  # in a list, a rule's conditions share one effect
 LEAST_ROWS = 3  # for each such parameter; with fewer, training errors say too little
 
 
@@ -17,7 +19,8 @@ def fit_with_interval(search: Search, problem: Problem) -> Any:
     model, sample = search(problem), problem.sample
     multiplies = getattr(model, "multiplies", False)
     actual, n_rows = sample.y, sample.class_totals().sum()
-    n_parameters = FREEDOM * (model.n_conditions - problem.constraints.pinned.n_conditions)
+    freedom = LIST_FREEDOM if isinstance(model, RuleList) else FREEDOM
+    n_parameters = freedom * (model.n_conditions - problem.constraints.pinned.n_conditions)
     predicted = model.predict_table(sample.table, warn=False).astype(np.float64)
     if n_rows >= LEAST_ROWS * n_parameters:
         # Akaike's final prediction error, which spares the time of further fits.
