@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 def _refuse_rules(path: Path) -> None:
     if path.suffix == ".rules":
         raise AntrulesError(
-            f"{path} is a rule file, but DATA is the table. Saved rules come first, as in `antrules "
-            "check MODEL DATA`, except in `antrules report DATA --rules MODEL`."
+            f"{path} is a rule file, but DATA is the table. Saved rules come first, as in "
+            "`antrules check MODEL DATA`, except in `antrules report DATA --rules MODEL`."
         )
 
 
