@@ -9,9 +9,8 @@ from antrules.model.conditions import Condition, Value
 from antrules.model.outputs import plain_number
 from antrules.model.rule_list import Rule, RuleList
 
-Found = tuple[
-    tuple[Condition, ...], Any
-]  # a rule's conditions, and its class's index or its amount
+# A rule's conditions, and its class's index or its amount.
+Found = tuple[tuple[Condition, ...], Any]
 
 
 def assemble(

@@ -122,6 +122,7 @@ class ListFitter:
 
         order, summary = self._audit(None).settle(summarise)
         rules = self._assembled(order, summary.outputs.tolist())
-        better = refined(rules, self.problem, name, quantile)
+        if (better := refined(rules, self.problem, name, quantile)) is rules:
+            return rules
         summary = Summary(better.label_array, summary.support, better.label_array[:, None, None])
         return better if self._audit(None).accepts(order, summary) else rules

@@ -52,10 +52,11 @@ def _exact_list(real: SearchContext, objective: Objective, teacher: Teacher) -> 
         return len(found.rules) > 1 and (loss + optimism <= teacher.log_loss or are_flawless)
 
     found = search.run(0, random_start=True)
-    if teacher.error < tuning.CLEAN or not teacher.is_informed or is_as_good(found):
-        budget = real.budget(task)
-        extra = min(tuning.EXACT_EXTRA * budget, tuning.MOST_EXTRA * real.settings.effort)
-        found = search.run(budget + extra, found.rules)
+    if not (teacher.error < tuning.CLEAN or not teacher.is_informed or is_as_good(found)):
+        return None
+    budget = real.budget(task)
+    extra = min(tuning.EXACT_EXTRA * budget, tuning.MOST_EXTRA * real.settings.effort)
+    found = search.run(budget + extra, found.rules)
     return Learned(found, task, real, search) if is_as_good(found) else None
 
 

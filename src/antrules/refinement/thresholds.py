@@ -112,7 +112,7 @@ class Thresholds:
         some = slice(None, None, 1 + sample.n_rows // _ROWS_RANKED)
         ranked = {}
         for name, _ in neighbours:
-            numbers = sample.cells(sample.names.index(name), some).floats()
+            numbers = sample.cells(sample.positions[name], some).floats()
             ranked[name] = np.sort(numbers[np.isfinite(numbers)])
         is_whole = {name: bool((own == np.floor(own)).all()) for name, own in ranked.items()}
         for key, condition in found.items():

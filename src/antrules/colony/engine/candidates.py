@@ -55,12 +55,10 @@ def _take_best(scratch: Scratch, first_sum: int, rule: np.ndarray, slot: int, pl
 
     This uses up TURNS rows of `scratch.sums`, which hold the factors of the rule's rows.
     """
-    order, loadings, worth, sums = (
-        scratch.goal.order,
-        scratch.goal.loadings,
-        scratch.worth,
-        scratch.sums,
-    )
+    order = scratch.goal.order
+    loadings = scratch.goal.loadings
+    worth = scratch.worth
+    sums = scratch.sums
     for candidate in range(len(worth)):
         worth[candidate] = 0
     for factor in range(loadings.shape[1]):

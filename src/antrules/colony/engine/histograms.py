@@ -3,11 +3,12 @@
 import numpy as np
 
 from antrules.colony.engine.problem import N_BINS, START
-from antrules.colony.engine.rowsets import count, sample_rows
+from antrules.colony.engine.rowsets import sample_rows
 from antrules.colony.engine.scratch import ALL, GAINS, LOSSES, NET, PART, Scratch
 from antrules.colony.tallies import GROUP, QUANTA, STRIDE, high_half, low_half, tally
 from antrules.compiled.bare import as_double, as_index, as_int, as_single, bare_subkernel
 from antrules.compiled.bits import ALL_BITS, NO_BITS
+from antrules.compiled.bitsets import count
 from antrules.compiled.streams import below
 
 
@@ -19,11 +20,9 @@ def _list_changes(scratch: Scratch, candidate: int, sample: int) -> tuple[int, f
     """
     cover, stratum, rows = scratch.tests[ALL], scratch.tests[PART], scratch.rows
     utility, members = scratch.goal.utility[candidate], scratch.goal.members[candidate]
-    changes, values, start = (
-        scratch.changes,
-        scratch.state.values,
-        below(scratch.stream, len(cover)),
-    )
+    changes = scratch.changes
+    values = scratch.state.values
+    start = below(scratch.stream, len(cover))
     kept, mass, whole = as_int(0), as_single(0), count(cover) <= sample
     for turn in range(2 - whole):
         flip, anyone = ALL_BITS if turn else NO_BITS, ALL_BITS if whole else NO_BITS
@@ -55,12 +54,10 @@ def fill_histogram(
 
     The net gains go to NET or, if `widened` is 1, together with those in NET to the row after it.
     """
-    features, sums, pairs, tallies = (
-        scratch.features,
-        scratch.histogram,
-        scratch.pairs,
-        scratch.tallies,
-    )
+    features = scratch.features
+    sums = scratch.histogram
+    pairs = scratch.pairs
+    tallies = scratch.tallies
     n_rows, mass = _list_changes(scratch, candidate, sample)
     quantum, total = max(mass / QUANTA, as_single(1e-30)), 0
     for at in range(n_rows):

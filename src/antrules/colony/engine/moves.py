@@ -15,7 +15,7 @@ from antrules.colony.engine.growing import grow
 from antrules.colony.engine.packing import CANDIDATE, FIRST, LENGTH, RULE_WIDTH
 from antrules.colony.engine.polishing import gain_of, is_better, polish
 from antrules.colony.engine.problem import MoveSettings, rule_nats, select
-from antrules.colony.engine.rowsets import count, sample_rows, total_change
+from antrules.colony.engine.rowsets import sample_rows, total_change
 from antrules.colony.engine.scratch import ALL, COVER, PART, REACH, Scratch, conjoin
 from antrules.colony.engine.state import (
     DEFAULT_SLOT,
@@ -28,10 +28,10 @@ from antrules.colony.engine.state import (
     SIZE,
     find_reach,
     insert,
-    remove,
+    take_out,
 )
 from antrules.compiled.bare import as_int, bare_kernel, bare_subkernel
-from antrules.compiled.bitsets import copy
+from antrules.compiled.bitsets import copy, count
 from antrules.compiled.streams import below
 
 GROW, REVISE, REMOVE, APPEND = range(4)  # the moves; the last puts a given rule at the end
@@ -141,7 +141,7 @@ def _move(scratch: Scratch, settings: MoveSettings, move: int, slot: int) -> boo
         if move == REVISE and count(tests[ALL]) == state.slots[REVISED_AT, slot]:
             return False
         copy(tests[ALL], tests[PART])
-        scratch.work[0] += remove(state, utility, was, tests[PART], scratch.rows)
+        scratch.work[0] += take_out(state, utility, was, tests[PART], scratch.rows)
         if move == REMOVE:
             return True
         earned = gain_of(scratch, settings, state.rules[slot])
@@ -171,13 +171,11 @@ def perform(
     Returns the number of changes; the list's rules and size; the work so far; and the list's regret
     and its size in nats.
     """
-    goal, state, order, changes, nats = (
-        scratch.goal,
-        scratch.state,
-        scratch.state.slots[ORDER],
-        0,
-        0.0,
-    )
+    goal = scratch.goal
+    state = scratch.state
+    order = scratch.state.slots[ORDER]
+    changes = 0
+    nats = 0.0
     for task in range(times * (move == REVISE)):
         scratch.queue[task] = order[times - 1 - task]
     for task in range(times):

@@ -90,11 +90,7 @@ def polish(
         if at < length and length > 1 and without >= best:
             best, new = without, NO_CONDITION
         paid = settings.penalty * condition_nats(features, old) if at < length else 0.0
-        if (
-            new == old
-            or not is_better(best, covered - paid)
-            or (new == NO_CONDITION and length == 1)
-        ):
+        if new == old or not is_better(best, covered - paid):
             continue
         _set_condition(scratch, rule, at, new)
         found = gain_of(scratch, settings, rule)

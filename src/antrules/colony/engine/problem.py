@@ -113,9 +113,7 @@ def make_goal(
     ranked = np.argsort(-loadings @ factors.sum(axis=1, dtype=np.float64), kind="stable")
     favouring = own > own[ranked[0]] if is_graded else own == best[:n_rows]
     members = bitsets(np.vstack([favouring, np.ones(n_rows, bool)]))
-    by_row = np.zeros(
-        factors.size * is_graded + LANES, np.float32
-    )  # with room to read past the end
+    by_row = np.zeros(factors.size * is_graded + LANES, np.float32)  # a load may overrun the end
     if is_graded:
         by_row[:-LANES].reshape(n_rows, -1)[:] = factors.T
     loadings = loadings if is_graded else loadings[:0, :0].copy()

@@ -2,22 +2,10 @@
 
 import numpy as np
 
-from antrules.compiled.bare import as_index, as_single, bare_subkernel, inlined
-from antrules.compiled.bits import ONE, WORD, lowest_bit, popcount
+from antrules.compiled.bare import as_index, as_int, as_single, bare_subkernel, inlined
+from antrules.compiled.bits import ONE, WORD, lowest_bit
+from antrules.compiled.bitsets import list_word
 from antrules.compiled.lanes import LANES, load, spread, store, summed, where
-
-_TOP_BIT = np.uint64(1 << 63)
-
-
-@inlined
-def list_rows(bits: np.uint64, first_row: int, rows: np.ndarray, n_rows: int) -> int:
-    """Append one word's rows. Writing four whether or not they exist spares most branches."""
-    at, end = as_index(n_rows), n_rows + popcount(bits)
-    while bits:
-        for _ in range(4):
-            rows[at] = first_row + lowest_bit(bits | _TOP_BIT)
-            at, bits = at + ONE, bits & bits - ONE
-    return end
 
 
 @bare_subkernel
@@ -31,16 +19,9 @@ def sample_rows(
     seen = 0
     while seen < n_words and n_rows < until:
         word = start + seen - len(rowset) * (start + seen >= len(rowset))
-        n_rows, seen = list_rows(rowset[as_index(word)], word * WORD, rows, n_rows), seen + 1
+        n_rows = list_word(rowset[as_index(word)], word * WORD, as_int(0), rows, n_rows)
+        seen += 1
     return n_rows, seen
-
-
-@bare_subkernel
-def count(rowset: np.ndarray) -> int:
-    total = 0
-    for word in range(len(rowset)):
-        total += popcount(rowset[word])
-    return total
 
 
 @bare_subkernel

@@ -9,7 +9,7 @@ from antrules.colony.engine.problem import Features, Goal, Limits
 from antrules.colony.engine.state import SearchState, make_state
 from antrules.colony.tallies import GROUP, make_tallies
 from antrules.compiled.bare import bare_subkernel
-from antrules.compiled.bitsets import copy
+from antrules.compiled.bitsets import STEP, copy
 from antrules.compiled.job import Job
 from antrules.compiled.lanes import aligned, padded
 from antrules.compiled.packed import packed
@@ -45,10 +45,8 @@ class Scratch(NamedTuple):
 
 
 def make_scratch(features: Features, goal: Goal, limits: Limits, job: Job, seed: int) -> Scratch:
-    state, (n_rows, n_columns) = (
-        make_state(goal.members[-1], limits.max_rules),
-        features.cells.shape,
-    )
+    state = make_state(goal.members[-1], limits.max_rules)
+    n_rows, n_columns = features.cells.shape
     n_slots, n_words = state.covers.shape
     sums = aligned(TURNS * n_slots, padded(goal.loadings.shape[1]))
     sums[:] = 0
@@ -63,7 +61,7 @@ def make_scratch(features: Features, goal: Goal, limits: Limits, job: Job, seed:
         tests=aligned(PART + 1, n_words, np.uint64),
         view=np.zeros(n_columns + GROUP, np.uint32),
         histogram=np.zeros((NET + 2, len(features.digit_nats)), np.float32),
-        rows=np.empty(n_rows + n_words, np.uint32),
+        rows=np.empty(n_rows + max(n_words, STEP), np.uint32),
         changes=np.empty(n_rows + 1, np.float32),
         pairs=np.empty(n_rows, np.int64),
         tallies=make_tallies(),

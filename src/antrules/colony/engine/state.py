@@ -8,7 +8,7 @@ from antrules.colony.engine.packing import CANDIDATE, RULE_WIDTH, rule_size
 from antrules.colony.engine.rowsets import assign
 from antrules.compiled.bare import as_index, as_int, bare_subkernel
 from antrules.compiled.bits import WORD
-from antrules.compiled.bitsets import copy
+from antrules.compiled.bitsets import copy, remove
 from antrules.compiled.lanes import aligned
 
 N_RULES, SIZE, N_CHECKPOINTS = range(3)
@@ -52,9 +52,7 @@ def find_reach(state: SearchState, place: int, reach: np.ndarray) -> None:
     known = min(place // _CHECKPOINT, state.totals[N_CHECKPOINTS] - 1)
     copy(state.checkpoints[known], reach)
     for rank in range(known * _CHECKPOINT + 1, place + 1):
-        cover = state.covers[state.slots[ORDER, rank - 1]]
-        for word in range(len(reach)):
-            reach[word] &= ~cover[word]
+        remove(state.covers[state.slots[ORDER, rank - 1]], reach)
         if rank % _CHECKPOINT == 0:
             copy(reach, state.checkpoints[rank // _CHECKPOINT])
             state.totals[N_CHECKPOINTS] = rank // _CHECKPOINT + 1
@@ -95,7 +93,7 @@ def insert(
 
 
 @bare_subkernel
-def remove(
+def take_out(
     state: SearchState, utility: np.ndarray, place: int, decided: np.ndarray, words: np.ndarray
 ) -> int:
     """Take out the rule at a rank, and hand its rows to those below. This empties `decided`."""

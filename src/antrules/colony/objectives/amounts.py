@@ -106,10 +106,8 @@ class AmountObjective:
     def summarise(self, deciding: np.ndarray, n_rules: int, support: np.ndarray) -> Summary:
         """Each rule's amount has no more digits than its rows bear out."""
         weights, outputs = self.rows.weights.astype(np.float64), np.zeros(n_rules)
-        by_rule, sizes = (
-            np.argsort(deciding.astype(np.uint16), kind="stable"),
-            np.bincount(deciding, None, n_rules),
-        )
+        by_rule = np.argsort(deciding.astype(np.uint16), kind="stable")
+        sizes = np.bincount(deciding, None, n_rules)
         for rule, own in enumerate(np.split(by_rule, sizes.cumsum()[:-1])):
             own = own if len(own) else by_rule
             amounts, shares = self.amounts[own], weights[own] / weights[own].sum()

@@ -82,10 +82,8 @@ class ClassObjective:
     def _teachers_regret(self, soft: SoftLabels) -> float:
         """What its labels would lose on as many new rows as there are real ones."""
         held, payoffs = soft.validation_rows, self.payoffs
-        chosen, true = (
-            (soft.predictions.take(held, 1).T @ payoffs.T).argmax(1),
-            self.rows.classes[held],
-        )
+        chosen = (soft.predictions.take(held, 1).T @ payoffs.T).argmax(1)
+        true = self.rows.classes[held]
         lost = payoffs.max(axis=0)[true] - payoffs[chosen, true]
         return float(np.average(lost, weights=self.rows.weights[held]) * self.totals.sum())
 

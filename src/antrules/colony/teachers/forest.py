@@ -125,13 +125,8 @@ def grow_trees(
             n_fitting, n_scoring = n_fitting + fits, n_scoring + 1 - fits
         for at in range(len(pool)):
             buffers.columns[at] = pool[at]
-        stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3], stack[0, 4] = (
-            0,
-            n_fitting,
-            0,
-            n_scoring,
-            0,
-        )
+        root = stack[0]
+        root[0], root[1], root[2], root[3], root[4] = 0, n_fitting, 0, n_scoring, 0
         depth = 1
         while depth:
             depth -= 1
@@ -178,9 +173,7 @@ def grow_trees(
                 continue
             for run in range(n_runs):
                 votes = buffers.votes[classes[rows[buffers.ends[run] - 1]]]
-                vote, scoring = (
-                    np.uint16(VOTE * buffers.totals[run] / total + 0.5),
-                    buffers.scoring[side],
-                )
+                vote = np.uint16(VOTE * buffers.totals[run] / total + 0.5)
+                scoring = buffers.scoring[side]
                 for at in range(as_index(first), as_index(last)):
                     votes[scoring[at]] += vote

@@ -94,12 +94,10 @@ def _best_split(tree: Tree, top: int, slope: float, curvature: float) -> int:
 @bare_subkernel
 def _partition(tree: Tree, side: int, start: int, stop: int, split: np.ndarray) -> tuple[int, int]:
     """Copy rows to the other side, those that a split takes first. Returns their end and total."""
-    rows, new_rows, pairs, new_pairs = (
-        tree.rows[side],
-        tree.rows[1 - side],
-        tree.pairs[side],
-        tree.pairs[1 - side],
-    )
+    rows = tree.rows[side]
+    new_rows = tree.rows[1 - side]
+    pairs = tree.pairs[side]
+    new_pairs = tree.pairs[1 - side]
     column, low, span = as_index(split[COLUMN]), split[LOW], as_index(split[SPAN])
     front, back, total = as_index(start), as_index(stop - 1), 0
     for at in range(as_index(start), as_index(stop)):

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from antrules.compiled.bare import as_index, as_int, bare_subkernel, inlined, scratch
-from antrules.compiled.bits import WORD, popcount
+from antrules.compiled.bits import WORD
+from antrules.compiled.bitsets import STEP, count
 from antrules.published.common.coverage import Cases, count_rows
-from antrules.published.common.tally import STEP, Tally, list_once
+from antrules.published.common.tally import Tally, list_once
 
 HALF = 32  # bits; the second class's count is in the upper half of a pair
 SECOND = 2**HALF  # one row of that class
@@ -82,10 +83,7 @@ def count_pairs(
     cases: Cases, covered: np.ndarray, key: int, column: int, tally: Tally, pairs: Pairs
 ) -> None:
     """Count a set of cases in the quicker way, for `take_pair`."""
-    n_rows = 0
-    for word in range(len(covered)):
-        n_rows += popcount(covered[word])
-    if cost_by_bitsets(cases, column) >= 2 * n_rows:  # the rows must be listed too
+    if cost_by_bitsets(cases, column) >= 2 * count(covered):  # the rows must be listed too
         n_rows = list_once(cases, covered, key, tally)
         count_listed(pairs, cases.levels[column], tally.rows, as_int(0), n_rows)
         return

@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antrules.compiled.bare import as_index, bare_subkernel, inlined
+from antrules.compiled.bare import as_index, as_int, bare_subkernel, inlined
 from antrules.compiled.bits import NO_BITS, ONE, WORD, lowest_bit, popcount
+from antrules.compiled.bitsets import STEP, list_word
 from antrules.published.common.coverage import Cases, weigh
-
-STEP = 4
-_TOP_BIT = ONE << np.uint64(63)
 
 
 class Tally(NamedTuple):
@@ -43,10 +41,9 @@ class Tally(NamedTuple):
 def list_rows(starts: np.ndarray, covered: np.ndarray, shift: int, rows: np.ndarray) -> int:
     """`rows` needs room for the cases and `STEP` more.
 
-    Branches would often be mispredicted. So the empty words are skipped by way of a word of
-    flags, and rows are written `STEP` at a time, whether or not there are that many.
+    A branch would often be mispredicted, so the empty words are skipped by way of a word of flags.
     """
-    n_rows = 0
+    n_rows = as_int(0)
     for label in range(len(starts) - 1):
         for start in range(starts[label], starts[label + 1], WORD):
             flags = NO_BITS
@@ -54,12 +51,8 @@ def list_rows(starts: np.ndarray, covered: np.ndarray, shift: int, rows: np.ndar
                 flags |= as_index(covered[as_index(start) + bit] != 0) << bit
             while flags:
                 word, flags = start + lowest_bit(flags), flags & flags - ONE
-                left, place = covered[as_index(word)], as_index(n_rows)
-                n_rows, first = n_rows + popcount(left), word * WORD << shift | label
-                while left:
-                    for _ in range(STEP):
-                        rows[place] = first + (lowest_bit(left | _TOP_BIT) << shift)
-                        left, place = left & left - ONE, place + ONE
+                first = word * WORD << shift | label
+                n_rows = list_word(covered[as_index(word)], first, shift, rows, n_rows)
     return n_rows
 
 
