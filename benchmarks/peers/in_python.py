@@ -37,6 +37,9 @@ class Estimator(Learner):
         """The table as the learner needs it. Nothing may be learned from its values here."""
         return X
 
+    def learn(self, model: Any, X: pd.DataFrame, y: np.ndarray) -> None:
+        model.fit(X, y)
+
     def load(self, problem: Problem) -> None:
         super().load(replace(problem, X=self.prepared(problem.X)))
         estimator = self.build(self.problem)
@@ -50,7 +53,7 @@ class Estimator(Learner):
         model = clone(self.estimator).set_params(**dict.fromkeys(self.seed_names, seed))
         X, y = self.problem.X.iloc[train], self.problem.y[train]
         with measured() as cost:
-            model.fit(X, y)
+            self.learn(model, X, y)
         is_judged = self.counts_objections and hasattr(model, "rules_")
         found = objections(model.rules_, X, y) if is_judged else {}
         X = self.problem.X.iloc[scored]

@@ -13,7 +13,7 @@ import numpy as np
 
 from antrules.estimators import ALGORITHMS, REGRESSORS
 from benchmarks.peers import additive, at_risk
-from benchmarks.peers.in_python import LightGBM, Ours, Tree
+from benchmarks.peers.in_python import Estimator, LightGBM, Ours, Tree
 from benchmarks.peers.in_r import C50
 from benchmarks.peers.protocol import Learner, Problem
 from benchmarks.peers.scores import summarise, summarise_amounts, summarise_risk
@@ -73,16 +73,22 @@ def parse_learner(spec: str) -> tuple[str, dict[str, Any]]:
     return name, parameters
 
 
+def learner_for(spec: str, suite: str, threads: int) -> Estimator:
+    """One of those that run in Python."""
+    name, parameters = parse_learner(spec)
+    return at_risk.LEARNERS.get(suite, IN_PYTHON)[name](name, parameters, threads)
+
+
 @cache
 def _learner(spec: str, suite: str, setup: Setup) -> Learner:
-    name, parameters = parse_learner(spec)
+    name, _ = parse_learner(spec)
     if name in WEKA or name in MYRA:
         from benchmarks.peers.in_java import Myra, Weka
 
         return Weka(WEKA[name]) if name in WEKA else Myra(MYRA[name], setup.myra)
     if name == "c50":
         return C50(setup.rscript)
-    return at_risk.LEARNERS.get(suite, IN_PYTHON)[name](name, parameters, setup.threads)
+    return learner_for(spec, suite, setup.threads)
 
 
 def run(spec: str, suite: str, path: Path, n_folds: int | None, setup: Setup) -> dict[str, float]:
