@@ -21,7 +21,7 @@ from antrules.cli.studies import Splitting
 from antrules.errors import AntrulesError
 from antrules.estimators.base import RuleEstimator
 from antrules.frames.codings import coding_of
-from antrules.frames.columns import Target
+from antrules.frames.columns import OUTCOME_PARTS, Target
 from antrules.model.loading import load
 from antrules.tables.reader import load as load_batch
 from antrules.workbench.figures import View
@@ -77,7 +77,7 @@ class _File:
         kinds: dict[str, Any] = {
             name: [*(getattr(old, name) or []), *chosen.get(name, [])] for name in names
         }
-        parts = old.parts.named() | {n: chosen[n] for n in ("exposure", "event") if chosen.get(n)}
+        parts = old.parts.named() | {n: chosen[n] for n in OUTCOME_PARTS if chosen.get(n)}
         task = chosen.get("task") or old.task
         return self.read(
             replace(old, target=chosen["target"], task=task, parts=Parts(**parts), **kinds)

@@ -8,18 +8,12 @@ import antrules
 from antrules.cli.constraints import Goal, Limits, Setting, Size
 from antrules.cli.parameters import Option, parse_value, repeatable, split_assignment
 from antrules.errors import AntrulesError, did_you_mean
-from antrules.estimators import ALGORITHMS, FOR_RATES, FOR_SURVIVAL, REGRESSORS
+from antrules.estimators import ALGORITHMS, LEARNERS, REGRESSORS
 
 if TYPE_CHECKING:
     from antrules.model.base import Model
 
-_LEARNERS = {  # by the kind of target
-    "classes": ALGORITHMS,
-    "amounts": REGRESSORS,
-    "rates": FOR_RATES,
-    "survival": FOR_SURVIVAL,
-}
-_DEFAULTS = dict.fromkeys(_LEARNERS, "scorecard") | {"classes": "colony"}
+_DEFAULTS = dict.fromkeys(LEARNERS, "scorecard") | {"classes": "colony"}
 _ALL = ALGORITHMS | REGRESSORS
 FORMS = {"colony": "list", "scorecard": "scorecard"}  # by algorithm
 AUTO = "auto"
@@ -61,7 +55,7 @@ class Tuning:
         It starts from what the model `like` records, if that is of its form.
         """
         name = algorithm_name(algorithm, kind)
-        estimator = getattr(antrules, _LEARNERS[kind][name])()
+        estimator = getattr(antrules, LEARNERS[kind][name])()
         if like is not None and FORMS.get(name) == like.form:
             from antrules.estimators.recorded import learner_of
 
@@ -136,10 +130,10 @@ def algorithm_name(typed: str | None, kind: str) -> str:
     if name not in _ALL:
         hint = did_you_mean(name, _ALL) or f" There are: {', '.join(_ALL)}."
         raise AntrulesError(f"There is no algorithm {name!r}.{hint}")
-    if name not in _LEARNERS[kind]:
-        other = next(other for other, names in _LEARNERS.items() if name in names)
+    if name not in LEARNERS[kind]:
+        other = next(other for other, names in LEARNERS.items() if name in names)
         raise AntrulesError(
             f"The algorithm {name} predicts {other}, and the target holds {kind}. Choose one of "
-            f"{', '.join(_LEARNERS[kind])}, or give --task {other}."
+            f"{', '.join(LEARNERS[kind])}, or give --task {other}."
         )
     return name

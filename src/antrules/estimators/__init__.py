@@ -19,5 +19,10 @@ REGRESSORS = {
     "scorecard": "ScorecardRegressor",
     "ant-miner": "AntMinerRegressor",
 }
-FOR_RATES = {name: REGRESSORS[name] for name in ("colony", "scorecard")}
-FOR_SURVIVAL = {"colony": "ColonySurvival", "scorecard": "ScorecardSurvival"}
+LEARNERS = {  # by the kind of target
+    "classes": ALGORITHMS,
+    "amounts": REGRESSORS,
+    "rates": {name: REGRESSORS[name] for name in ("colony", "scorecard")},
+    "survival": {"colony": "ColonySurvival", "scorecard": "ScorecardSurvival"},
+}
+FOR_RATES, FOR_SURVIVAL = LEARNERS["rates"], LEARNERS["survival"]

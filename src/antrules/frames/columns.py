@@ -1,6 +1,6 @@
 """What a model records about the columns it uses and the labels it gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 Label = str | int | float | bool
@@ -96,3 +96,7 @@ class Target:
     def parts(self) -> dict[str, str]:
         """The outcome's further parts, each with the name of its column."""
         return {part: name for part in OUTCOME_PARTS if (name := getattr(self, part)) is not None}
+
+    def with_settings_of(self, other: "Target") -> "Target":
+        """With what was chosen for a model's target, and so cannot be read from rows."""
+        return replace(self, horizons=other.horizons)

@@ -242,6 +242,10 @@ class Model(ABC):
     def with_counts(self, sums: np.ndarray) -> Self:
         return replace(self, **self.kind.recorded(sums, self.centres))
 
+    def uncounted(self) -> Self:
+        """Without all that counting records, for when its rules or numbers are to change."""
+        return replace(self, counts=None, curves=None)
+
     def remembered(self, derive: Callable[[Self], T]) -> T:
         """`derive(self)`, worked out once, as a model never changes."""
         derived = vars(self).setdefault("_derived", {})

@@ -14,6 +14,7 @@ class _Amounts(Coding):
     """An outcome is a float, or NaN where a file has none. All rows are of one stratum."""
 
     name, noun, unnamed = "amounts", "an amount", UNNAMED_AMOUNT
+    title = "Amounts"
 
     def read(self, y: ArrayLike) -> Coded:
         return read_amounts(y)

@@ -15,6 +15,8 @@ CodingName = Literal["classes", "amounts", "rates", "survival"]
 class Coding(ABC):
     name: ClassVar[CodingName]
     noun: ClassVar[str]  # for what one row has
+    title: ClassVar[str]  # among the choices that a page offers
+    marker: ClassVar[str | None] = None  # the further part that only it has, and cannot do without
     unnamed: ClassVar[str]  # the target's name if its column has none
 
     def __reduce__(self) -> str:

@@ -16,6 +16,7 @@ class _Classes(Coding):
     """An outcome is an index into the target's classes, or -1 where a file has none."""
 
     name, noun, unnamed = "classes", "a label", UNNAMED_TARGET
+    title = "Classes"
 
     def read(self, y: ArrayLike) -> Coded:
         return read_labels(y)

@@ -21,7 +21,6 @@ class Compound(Coding):
     """Rows with an event are one stratum, as they are often few, and the others another."""
 
     dtype: ClassVar[np.dtype]  # its first field is the main part
-    marker: ClassVar[str]  # the part that only this coding has, and cannot do without
     strata_words: ClassVar[tuple[str, str]]
     usage: ClassVar[str]  # how to give the parts
 

@@ -12,6 +12,7 @@ from antrules.frames.columns import Label, Target
 
 class _Rates(Compound):
     name, noun, unnamed = "rates", "an amount and an exposure", UNNAMED_AMOUNT
+    title = "An amount over an exposure"
     dtype = np.dtype([("amount", np.float64), ("exposure", np.float64)])
     marker = "exposure"
     strata_words = ("none", "some")

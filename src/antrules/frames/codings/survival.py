@@ -26,6 +26,7 @@ class _Survival(Compound):
     """A row is at risk after its entry, up to and at its time. An entry of 0 includes time 0."""
 
     name, noun, unnamed = "survival", "a time and an event", "time"
+    title = "The time to an event"
     dtype = np.dtype([("time", np.float64), ("event", bool), ("entry", np.float64)])
     marker = "event"
     strata_words = ("censored", "event")

@@ -32,6 +32,7 @@ class Numbers(TargetKind):
     """A kind for which a model predicts a number. A line's counts start with its rows."""
 
     estimator_suffix = "Regressor"
+    rate_noun = "prediction"
     outputs: ClassVar = {
         "list": {"prediction": "total", "rule": "rule"},
         "scorecard": {"prediction": "total"},
@@ -61,6 +62,7 @@ class Amounts(Numbers):
     name = "amounts"
     subject, see_also = "an amount", "predict_interval"
     prediction_noun = "amount"
+    trend_subject = "the amount"
     first_format = 2
     has_intervals = True
     width = 3

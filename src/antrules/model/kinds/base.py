@@ -3,16 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from antrules.errors import AntrulesError
 from antrules.frames.codings import coding_of, read_as
 from antrules.frames.columns import Label, Target
+from antrules.frames.passes import Passes
 from antrules.model.kinds.measures import Measures
 from antrules.stats.links import IDENTITY, Link
 from antrules.stats.losses import Loss
+
+if TYPE_CHECKING:
+    from antrules.model.base import Model
 
 Counts = tuple[tuple[float, ...], ...]
 COUNT_DECIMALS = 3  # of weighted counts, which people read
@@ -32,6 +36,8 @@ class TargetKind(ABC):
     subject: ClassVar[str]  # what a model predicts, in a sentence
     see_also: ClassVar[str]  # the method that tells more than `predict`
     prediction_noun: ClassVar[str]
+    trend_subject: ClassVar[str]  # what rises or falls with a column, in a sentence
+    rate_noun: ClassVar[str]  # for the figure that a model states of a row; see `rate_text`
     estimator_suffix: ClassVar[str]
     first_format: ClassVar[int]  # of rule files and JSON, that can hold it
     # For each form: the columns that a prediction always has, and the output that fills each.
@@ -45,6 +51,10 @@ class TargetKind(ABC):
 
     def with_target(self, target: Target) -> Self:
         return replace(self, target=target)
+
+    def as_fitted(self, model: "Model", passes: Passes) -> Passes:
+        """The rows as the `loss` takes them, at the model's present numbers."""
+        return passes
 
     def read(self, y: Any) -> tuple[Target, np.ndarray]:
         """The target, with any classes that only `y` has, and each row's outcome."""

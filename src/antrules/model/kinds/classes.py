@@ -21,6 +21,7 @@ class Classes(TargetKind):
     name = "classes"
     subject, see_also = "a class", "predict_proba"
     prediction_noun = "decision"
+    trend_subject, rate_noun = "the chance", "risk"
     estimator_suffix = "Classifier"
     first_format = 1
     outputs: ClassVar = {

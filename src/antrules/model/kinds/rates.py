@@ -73,6 +73,7 @@ class Rates(Numbers):
     name = "rates"
     subject, see_also = "a rate", "predict"
     prediction_noun = "rate"
+    trend_subject = "the rate"
     first_format = 3
     width = 6
     count_names = ("rows", "exposure", "rate")

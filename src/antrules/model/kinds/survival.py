@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
 
 from antrules.frames.cases import Cases
+from antrules.frames.passes import Passes
 from antrules.model.goal import Goal
 from antrules.model.kinds.amounts import WITHHELD, Numbers, are_few, has_mean
 from antrules.model.kinds.base import COUNT_DECIMALS, Counts
@@ -18,6 +19,7 @@ from antrules.model.kinds.curves import (
     rounded_risk,
     usual_horizon,
 )
+from antrules.model.kinds.hazards import with_baseline_held
 from antrules.model.kinds.measures import Measures, Predictions, RowParts
 from antrules.stats.concordance import pairs_by_row
 from antrules.stats.credibility import credible_risks
@@ -26,6 +28,10 @@ from antrules.stats.losses import Loss
 from antrules.stats.metrics import Sums, ratio
 from antrules.stats.rounding import plain_number
 from antrules.stats.survival import LifeTable
+
+if TYPE_CHECKING:
+    from antrules.model.additive import AdditiveModel
+    from antrules.model.base import Model
 
 TABLE = 2  # the place of the life table among a group's sums
 
@@ -87,6 +93,7 @@ class Survival(Numbers):
     name = "survival"
     subject, see_also = "the time to an event", "predict_risk"
     prediction_noun = "score"
+    trend_subject, rate_noun = "the hazard", "risk"
     estimator_suffix = "Survival"
     first_format = 3
     outputs: ClassVar = {
@@ -108,6 +115,9 @@ class Survival(Numbers):
 
     def loss(self, objective: str | None = None, quantile: float | None = None) -> Loss:
         return BaselineHeld()
+
+    def as_fitted(self, model: "Model", passes: Passes) -> Passes:
+        return with_baseline_held(cast("AdditiveModel", model), passes)
 
     @staticmethod
     def rate_text(rate: float) -> str:
