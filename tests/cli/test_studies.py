@@ -7,7 +7,7 @@ import pytest
 
 from antrules.cli import main
 from antrules.cli.studies import split_list
-from antrules.experiments import runner
+from antrules.experiments import local_runner
 
 
 @pytest.fixture(autouse=True)
@@ -80,7 +80,7 @@ def test_sweep_varies_a_parameter_and_draws_it(capsys):
 
 
 def test_an_interrupted_command_resumes_by_itself(capsys, monkeypatch, tmp_path):
-    fit_and_score, calls = runner.fit_and_score, []
+    fit_and_score, calls = local_runner.fit_and_score, []
 
     def interrupted_once(*arguments):
         calls.append(1)
@@ -88,7 +88,7 @@ def test_an_interrupted_command_resumes_by_itself(capsys, monkeypatch, tmp_path)
             raise KeyboardInterrupt
         return fit_and_score(*arguments)
 
-    monkeypatch.setattr(runner, "fit_and_score", interrupted_once)
+    monkeypatch.setattr(local_runner, "fit_and_score", interrupted_once)
     command = ["evaluate", "a.csv", "-t", "risk", "-a", "cn2", "--jobs", "1"]
     assert main(command) == 130
     assert main(command) == 0

@@ -4,6 +4,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 import warnings
 from contextlib import closing
 from pathlib import Path
@@ -15,12 +16,13 @@ from sklearn.datasets import load_iris
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from antrules import AntrulesError, progress
-from antrules.experiments import Dataset, Folds, evaluate, runner
+from antrules import AntrulesError, ScorecardClassifier, progress
+from antrules.experiments import Dataset, Folds, evaluate, local_runner
 from antrules.experiments.cache_keys import keys_of
 from antrules.experiments.fits import fits_of
 from antrules.experiments.splits import splits_of
-from tests.experiments.probes import Probe, Shared, noted
+from antrules.experiments.workers import Workers
+from tests.experiments.probes import Probe, Shared, noted, wait_until
 
 X, y = load_iris(return_X_y=True)
 X = X + np.random.default_rng(0).random(X.shape) / 100  # so that a fold's sum names it
@@ -29,7 +31,7 @@ CV = Folds(10, repeats=4)
 
 @pytest.fixture
 def workers_at_once(monkeypatch):
-    monkeypatch.setattr(runner, "STARTUP_SECONDS", 0)
+    monkeypatch.setattr(local_runner, "LARGE_TABLE_ROWS", 0)
 
 
 def figures(result):
@@ -50,14 +52,14 @@ def test_two_processes_give_the_results_of_one(tmp_path, tmp_path_factory, worke
 KILLED_RUN = """
 import os, sys
 from pathlib import Path
-from antrules.experiments import evaluate, runner
+from antrules.experiments import evaluate, local_runner
 from tests.experiments.probes import Fatal
 from tests.experiments.test_runner import CV, X, y
 
 class InScript(Fatal):
     pass
 
-runner.STARTUP_SECONDS = 0
+local_runner.LARGE_TABLE_ROWS = 0
 folder = Path(sys.argv[1])
 if not (folder / "killed").exists():
     (folder / "victim").write_text(str(os.getpid()))
@@ -136,21 +138,60 @@ def test_other_files_are_not_taken_for_journals(tmp_path):
 
 
 def test_a_workers_warnings_reach_the_caller(tmp_path, workers_at_once):
-    class Warning_(Probe):
+    caller = os.getpid()
+
+    class Warning_(Shared):
         def before_fit(self):
-            warnings.warn("from afar", stacklevel=1)
+            super().before_fit()
+            if os.getpid() != caller:
+                warnings.warn("from afar", stacklevel=1)
 
     with pytest.warns(UserWarning, match="from afar"):
         evaluate(Warning_(tmp_path), X, y, n_jobs=2)
-    assert str(os.getpid()) not in {process for _, process in noted(tmp_path)}
+
+
+def test_a_workers_error_reaches_the_caller(tmp_path, workers_at_once, monkeypatch):
+    caller, ended = os.getpid(), []
+    monkeypatch.setattr(Workers, "end", lambda workers: ended.append(workers))
+
+    class Refusing(Shared):
+        def before_fit(self):
+            super().before_fit()
+            if os.getpid() != caller:
+                raise AntrulesError("from afar")
+
+    with pytest.raises(AntrulesError, match="from afar"):
+        evaluate(Refusing(tmp_path), X, y, n_jobs=2)
+    assert ended == [Workers.current]
+
+
+def test_a_short_run_shares_its_fits_with_a_thread_and_gives_each_fit_one_core(monkeypatch):
+    fit_and_score, threads, cores = local_runner.fit_and_score, set(), set()
+
+    def watched(fit, keep):
+        threads.add(threading.get_ident())
+        cores.add(fit.estimator.n_jobs)
+        wait_until(lambda: len(threads) > 1)
+        return fit_and_score(fit, keep)
+
+    learner = ScorecardClassifier(n_jobs=-1)
+    alone = evaluate(learner, X, y, cv=4, n_jobs=1, keep=True)
+    monkeypatch.setattr(Workers, "current", None)
+    monkeypatch.setattr(local_runner, "STARTUP_SECONDS", np.inf)
+    monkeypatch.setattr(local_runner, "fit_and_score", watched)
+    together = evaluate(learner, X, y, cv=4, n_jobs=8, keep=True)
+    assert (len(threads), cores) == (2, {1})
+    for first, second in zip(alone.outcomes, together.outcomes, strict=True):
+        assert (first.model.rules_, first.model.n_jobs) == (second.model.rules_, second.model.n_jobs)
 
 
 def test_the_caller_finishes_a_run_whose_worker_died(tmp_path, workers_at_once):
     caller = os.getpid()
 
-    class Failing(Probe):
+    class Failing(Shared):
         def before_fit(self):
-            if os.getpid() != caller and len(noted(tmp_path)) > 3:
+            super().before_fit()
+            if os.getpid() != caller:
                 os._exit(1)
 
     with pytest.warns(UserWarning, match="worker process failed"):

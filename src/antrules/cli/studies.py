@@ -106,10 +106,8 @@ class Splitting:
 
 def named_as(target: Target, model: M) -> M:
     """With the names that a file gives the outcome, which a study's learners are not told."""
-    learned = model.target
-    return replace(
-        model, target=replace(target, classes=learned.classes, horizons=learned.horizons)
-    )
+    named = target.with_settings_of(model.target)
+    return replace(model, target=replace(named, classes=model.target.classes))
 
 
 def _dataset(rows: Labelled) -> "Dataset":

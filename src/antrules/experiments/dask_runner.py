@@ -6,7 +6,7 @@ worker. Here a table is the result of a task, which the scheduler can run again.
 
 import pickle
 import warnings
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from itertools import chain, groupby
 from typing import Any
@@ -23,7 +23,7 @@ _LARGEST_BATCH = 10
 
 def run_on_dask(
     fits: dict[int, FitTask], keep: bool, client: Any
-) -> Iterator[tuple[int, FitResult]]:
+) -> Generator[tuple[int, FitResult], None, None]:
     from distributed import KilledWorker, as_completed
 
     with warnings.catch_warnings():

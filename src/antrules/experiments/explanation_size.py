@@ -20,4 +20,4 @@ def conditions_read(learner: RuleEstimator, X: Any) -> np.ndarray:
     if isinstance(model, Scorecard):
         return model.matches(X) @ sizes
     read = sizes if getattr(learner, "rules_stand_alone", False) else sizes.cumsum()
-    return np.append(read, sizes.sum())[model.apply(X)]
+    return np.append(read, sizes.sum())[model.apply(X, warn=False)]

@@ -7,13 +7,12 @@ import numpy as np
 
 from antrules.errors import AntrulesError
 from antrules.frames.arrow import codes_and_categories
-from antrules.frames.codings import CODINGS, Coded, Coding, Compound, coding_of
+from antrules.frames.codings import COMPOUNDS, Coded, Coding, Compound, coding_of
 from antrules.frames.columns import Target
 from antrules.tables.inference.columns import ColumnTyper
 from antrules.tables.inference.words import read_categories
 from antrules.tables.source import Batch, Source
 
-_COMPOUNDS = [coding for coding in CODINGS.values() if isinstance(coding, Compound)]
 
 
 def find_parts(
@@ -32,7 +31,7 @@ def find_parts(
 
 def coding_of_parts(parts: Mapping[str, int], asked: Coding | None) -> Compound | None:
     """The one that has these parts, if there are any. `asked` is what the user said it is."""
-    found = next((each for each in _COMPOUNDS if parts.keys() & {*each.fields}), None)
+    found = next((each for each in COMPOUNDS if parts.keys() & {*each.fields}), None)
     for coding in (found, asked):
         if isinstance(coding, Compound) and coding.marker not in parts:
             raise AntrulesError(f"For {coding.name}, name a column with --{coding.marker} as well.")
