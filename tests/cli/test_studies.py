@@ -82,11 +82,11 @@ def test_sweep_varies_a_parameter_and_draws_it(capsys):
 def test_an_interrupted_command_resumes_by_itself(capsys, monkeypatch, tmp_path):
     fit_and_score, calls = local_runner.fit_and_score, []
 
-    def interrupted_once(*arguments):
+    def interrupted_once(fit, keep):
         calls.append(1)
         if len(calls) == 7:
             raise KeyboardInterrupt
-        return fit_and_score(*arguments)
+        return fit_and_score(fit, keep)
 
     monkeypatch.setattr(local_runner, "fit_and_score", interrupted_once)
     command = ["evaluate", "a.csv", "-t", "risk", "-a", "cn2", "--jobs", "1"]

@@ -17,12 +17,22 @@ from antrules.cli import main
 
 DOCS = Path(__file__).parents[2] / "docs"
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+PLAIN_COMMAND = re.compile(r"^antrules ([^\n|&;<>$`*?~(){}]*)$", re.MULTILINE)
 PAGES = {
     page.relative_to(DOCS).as_posix(): page.read_text(encoding="utf-8")
     for page in [*sorted(DOCS.rglob("*.md")), DOCS / ".." / "README.md"]
 }
 
 pytestmark = pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+
+
+def run_shell(code):
+    """A command that needs nothing of the shell runs in this process, which saves starting one."""
+    for place, part in enumerate(PLAIN_COMMAND.split(code.replace("\\\n", " "))):
+        if place % 2:
+            assert main(shlex.split(part, comments=True)) == 0, part
+        elif part.strip():
+            subprocess.run(["bash", "-eo", "pipefail", "-c", part], check=True)
 
 
 @pytest.fixture
@@ -38,7 +48,7 @@ def run_page(tmp_path, monkeypatch, without_workers):
             language, code = block.groups()
             languages.add(language)
             if language == "sh":
-                subprocess.run(["bash", "-eo", "pipefail", "-c", code], check=True)
+                run_shell(code)
             else:
                 blank_lines = "\n" * text.count("\n", 0, block.start(2))  # for true line numbers
                 exec(compile(blank_lines + code, str(page), "exec"), names)

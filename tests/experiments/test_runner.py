@@ -182,7 +182,10 @@ def test_a_short_run_shares_its_fits_with_a_thread_and_gives_each_fit_one_core(m
     together = evaluate(learner, X, y, cv=4, n_jobs=8, keep=True)
     assert (len(threads), cores) == (2, {1})
     for first, second in zip(alone.outcomes, together.outcomes, strict=True):
-        assert (first.model.rules_, first.model.n_jobs) == (second.model.rules_, second.model.n_jobs)
+        assert (first.model.rules_, first.model.n_jobs) == (
+            second.model.rules_,
+            second.model.n_jobs,
+        )
 
 
 def test_the_caller_finishes_a_run_whose_worker_died(tmp_path, workers_at_once):

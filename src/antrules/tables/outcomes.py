@@ -14,7 +14,6 @@ from antrules.tables.inference.words import read_categories
 from antrules.tables.source import Batch, Source
 
 
-
 def find_parts(
     source: Source, names: Mapping[str, str], target: int, weight: int | None
 ) -> dict[str, int]:
