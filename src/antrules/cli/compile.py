@@ -1,6 +1,5 @@
 """Filling the cache of compiled kernels ahead of use."""
 
-import tempfile
 import time
 import warnings
 from collections.abc import Iterator
@@ -30,15 +29,14 @@ def compile(algorithms: Names = None) -> None:
     Run it while building a container image. The code is kept in NUMBA_CACHE_DIR if that is set,
     and otherwise in your cache folder, which may be read-only afterwards.
     """
-    from antrules.compiled.disk_cache import cache_folder
+    from antrules.compiled.disk_cache import cache_folder, require_writable_cache
 
     known = ALGORITHMS | REGRESSORS
     if unknown := [name for name in algorithms or () if name not in known]:
         hint = did_you_mean(unknown[0], known) or f" There are: {', '.join(known)}."
         raise AntrulesError(f"There is no algorithm {unknown[0]!r}.{hint}")
     try:
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=cache_folder()).close()
+        require_writable_cache()
     except OSError as error:
         raise AntrulesError(
             f"Cannot write to {cache_folder()}: {error.strerror}. Set NUMBA_CACHE_DIR to another "

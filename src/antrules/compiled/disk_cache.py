@@ -6,7 +6,9 @@ Numba does not document the names that this takes, so tests/compiled exercises e
 """
 
 import hashlib
+import os
 import pickle
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -25,11 +27,20 @@ def cache_folder() -> Path:
     return Path(vars(config)["CACHE_DIR"] or platformdirs.user_cache_dir("antrules"))
 
 
+def require_writable_cache() -> None:
+    """Raise the `OSError` that keeps compiled code from being saved, if there is one."""
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=cache_folder()).close()
+
+
 class KernelCache(caching.NullCache):
     """One kernel's compiled versions, each in a file that starts with its checksum."""
 
     def __init__(self, kernel: Any) -> None:
         self._kernel = kernel
+
+    def holds(self, signature: Any) -> bool:
+        return os.access(self._path(signature, self._kernel.targetctx), os.R_OK)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
