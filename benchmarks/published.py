@@ -69,8 +69,18 @@ def problems(arguments, model):
                 yield path.stem, problem
 
 
+def has_tables(arguments, name, model):
+    """`--tables` may name only tables of classes, or only of amounts."""
+    found = next(problems(arguments, model), None) is not None
+    if not found:
+        print(f"{name}: none of these tables suits it", flush=True)
+    return found
+
+
 def chosen(arguments, among=MODELS):
-    return {n: MODELS[n] for n in among if not arguments.learners or n in arguments.learners}
+    """The learners that were asked for, and that have a table to learn from."""
+    asked = (name for name in among if not arguments.learners or name in arguments.learners)
+    return {name: MODELS[name] for name in asked if has_tables(arguments, name, MODELS[name])}
 
 
 def score(problem, test, predicted):
@@ -202,6 +212,8 @@ def seconds(model, X, y):
 def parts(arguments):
     for learner, parameter, function in REWRITTEN:
         built_in, ratios, n_same = getattr(antrules, learner)(), [], 0
+        if not has_tables(arguments, learner, built_in):
+            continue
         own = clone(built_in).set_params(**{parameter: function})
         for _, problem in problems(arguments, own):
             times = [
@@ -297,13 +309,12 @@ def myra_speed(arguments):
             X, y = problem.X.iloc[train], problem.y[train]
             ours = [seconds(clone(model).set_params(random_state=seed), X, y) for seed in range(6)]
             times[table] = np.median(ours[1:]), peer.fit(train, test, 0).cost.seconds
-        ours, theirs = gmean(list(times.values()))
-        ratios = {table: round(b / a) for table, (a, b) in times.items()}
-        print(
-            f"{name}: {ours:.4f} s against {theirs:.2f} s, {theirs / ours:.1f} times",
-            ratios,
-            flush=True,
-        )
+            print(f"  {table}: {race(*times[table])}", flush=True)
+        print(f"{name}: {race(*gmean(list(times.values())))}", flush=True)
+
+
+def race(ours, theirs):
+    return f"{ours:.4f} s against {theirs:.3f} s, {theirs / ours:.1f} times"
 
 
 def main():
