@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from antrules.compiled.calls import address_of
 from antrules.compiled.job import WORTH_THREADS, Job
 from antrules.errors import AntrulesWarning
 from antrules.estimators.base import seed_of
@@ -31,7 +32,6 @@ from antrules.published.ant_miner.pheromone import mark_edges, max_min
 from antrules.published.ant_miner.pruning import PRUNERS, by_function
 from antrules.published.ant_miner.solutions import ABOVE_CEILING, ITERATIONS, OUT_OF_WORK
 from antrules.published.ant_miner.workspace import ColonySettings
-from antrules.published.common.calls import address_of
 from antrules.published.common.encoded import Encoded
 from antrules.published.common.functions import Chosen, Part
 from antrules.published.common.heuristics import Graph

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from antrules.compiled.bits import NO_BITS, ONE, WORD, lowest_bit
+from antrules.compiled.calls import call_float, part
 from antrules.compiled.jit import as_index, inlined, subkernel
 from antrules.published.ant_miner.workspace import COVERED, MEASURE, WORK, Workspace
-from antrules.published.common.calls import call_float, part
 from antrules.published.common.coverage import CaseSets
 from antrules.published.common.cuts import TINY
 from antrules.published.common.functions import Slot

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from antrules.binning.bins import FIRST_CATEGORY_BIN
+from antrules.compiled.calls import part
 from antrules.compiled.jit import as_int, inlined, subkernel
 from antrules.compiled.streams import below, uniform
 from antrules.published.ant_miner.drawing import close_column, draw, draw_index, open_all
@@ -13,7 +14,6 @@ from antrules.published.ant_miner.rules import try_term
 from antrules.published.ant_miner.solutions import LENGTH
 from antrules.published.ant_miner.trails import START
 from antrules.published.ant_miner.workspace import WORK, Workspace
-from antrules.published.common.calls import part
 from antrules.published.common.cuts import TINY
 from antrules.published.common.encoded import Encoded, level_values
 from antrules.published.common.heuristics import Graph

@@ -8,6 +8,7 @@ import numba
 import numpy as np
 from numba import boolean, float64, int64, uint64, void
 
+from antrules.compiled.calls import address_of
 from antrules.compiled.job import Job
 from antrules.compiled.packed import packed
 from antrules.published.ant_miner.iterations import run_part, run_steps
@@ -25,7 +26,6 @@ from antrules.published.ant_miner.workspace import (
     Running,
     Workspace,
 )
-from antrules.published.common.calls import address_of
 from antrules.published.common.covering import cover
 from antrules.published.common.cuts import Cutter
 from antrules.published.common.decoding import TermRule

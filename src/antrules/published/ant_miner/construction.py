@@ -2,6 +2,7 @@
 
 import math
 
+from antrules.compiled.calls import call_int, part
 from antrules.compiled.jit import as_index, as_int, subkernel
 from antrules.compiled.streams import uniform
 from antrules.published.ant_miner.drawing import close_column, column_sum, draw, open_all
@@ -10,7 +11,6 @@ from antrules.published.ant_miner.rules import charge_cut, start_rule, try_term
 from antrules.published.ant_miner.solutions import ABOVE_CEILING, ENDED
 from antrules.published.ant_miner.trails import START
 from antrules.published.ant_miner.workspace import COVERED, HITS, KEY, LABEL, WORK, Workspace
-from antrules.published.common.calls import call_int, part
 from antrules.published.common.coverage import count, narrow
 from antrules.published.common.cuts import TINY
 from antrules.published.common.digests import digest, scramble

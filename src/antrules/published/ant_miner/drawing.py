@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from antrules.compiled.calls import call_int
 from antrules.compiled.jit import as_index, inlined, subkernel
 from antrules.compiled.streams import uniform
 from antrules.published.ant_miner.trails import NEXT, SOURCE, START, TARGET, advantage, first_edge
 from antrules.published.ant_miner.workspace import WORK, Workspace
-from antrules.published.common.calls import call_int
 from antrules.published.common.functions import PartError
 from antrules.published.common.strategies import BAD_CHOICE
 from antrules.published.common.terms import term_parts

@@ -1,12 +1,12 @@
 """The loop that every colony of the Ant-Miner family runs."""
 
+from antrules.compiled.calls import call_int
 from antrules.compiled.jit import as_int, inlined, kernel
 from antrules.compiled.streams import start_stream
 from antrules.published.ant_miner import solutions as kept
 from antrules.published.ant_miner.pheromone import update_pheromone
 from antrules.published.ant_miner.solutions import ENDED, STAGNATION, select_best
 from antrules.published.ant_miner.workspace import MEASURE, NEVER, WORK, Workspace
-from antrules.published.common.calls import call_int
 from antrules.published.common.digests import digest_rule
 
 

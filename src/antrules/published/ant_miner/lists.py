@@ -6,11 +6,11 @@ import numpy as np
 from numba import float64, int64
 
 from antrules.compiled.bitsets import copy, remove
+from antrules.compiled.calls import call_float, call_int, part
 from antrules.compiled.jit import as_int, subkernel
 from antrules.published.ant_miner.rules import append_rule, describe, start_rule
 from antrules.published.ant_miner.solutions import ALLOWED, LENGTH, RULES
 from antrules.published.ant_miner.workspace import COVERED, HITS, LABEL, WORK, Workspace
-from antrules.published.common.calls import call_float, call_int, part
 from antrules.published.common.functions import Slot
 from antrules.published.common.measures import bounded, pessimistic_errors
 

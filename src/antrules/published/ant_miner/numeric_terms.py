@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from antrules.compiled.calls import part
 from antrules.published.ant_miner.pairs import in_pairs
 from antrules.published.ant_miner.two_classes import cut_two_classes
 from antrules.published.ant_miner.workspace import LABEL, Workspace
 from antrules.published.common import cuts
-from antrules.published.common.calls import part
 from antrules.published.common.coverage import CaseSets
 from antrules.published.common.cuts import TINY, gather_blocks
 from antrules.published.common.intervals import least_per_side, purest_interval, side_of_cut

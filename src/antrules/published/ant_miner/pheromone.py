@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from antrules.compiled.calls import call_int, call_void, part
 from antrules.compiled.jit import as_int, inlined
 from antrules.published.ant_miner.solutions import ITERATIONS, LENGTH
 from antrules.published.ant_miner.trails import (
@@ -15,7 +16,6 @@ from antrules.published.ant_miner.trails import (
     mark_edge,
 )
 from antrules.published.ant_miner.workspace import Workspace
-from antrules.published.common.calls import call_int, call_void, part
 from antrules.published.common.strategies import Iteration
 
 INITIAL_PHEROMONE = 10.0  # under MAX-MIN

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from antrules.compiled.bitsets import copy
+from antrules.compiled.calls import call_void, part
 from antrules.compiled.jit import as_int, kernel, subkernel
 from antrules.published.ant_miner.rules import prefix_quality, set_quality, try_term
 from antrules.published.ant_miner.workspace import KEY, LABEL, MEASURE, WORK, Workspace
-from antrules.published.common.calls import call_void, part
 from antrules.published.common.coverage import narrow
 from antrules.published.common.digests import digest_rule, scramble
 from antrules.published.common.functions import PartError

@@ -7,6 +7,7 @@ column's pairs are kept, and only the removed rows are counted and subtracted.
 import numpy as np
 
 from antrules.compiled.bitsets import copy
+from antrules.compiled.calls import part
 from antrules.compiled.jit import as_index, as_int, inlined
 from antrules.published.ant_miner.pairs import (
     CASES_KEY,
@@ -19,7 +20,6 @@ from antrules.published.ant_miner.pairs import (
     take_pair,
 )
 from antrules.published.ant_miner.workspace import KEY, Workspace
-from antrules.published.common.calls import part
 from antrules.published.common.coverage import CaseSets
 from antrules.published.common.tally import list_rows
 

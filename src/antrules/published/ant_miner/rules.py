@@ -3,6 +3,7 @@
 import numpy as np
 
 from antrules.compiled.bits import WORD
+from antrules.compiled.calls import call_float
 from antrules.compiled.jit import as_int, inlined, subkernel
 from antrules.published.ant_miner.solutions import LENGTH, RULES
 from antrules.published.ant_miner.workspace import (
@@ -15,7 +16,6 @@ from antrules.published.ant_miner.workspace import (
     WORK,
     Workspace,
 )
-from antrules.published.common.calls import call_float
 from antrules.published.common.coverage import count, narrow
 from antrules.published.common.digests import digest
 from antrules.published.common.measures import quality_for

@@ -7,6 +7,7 @@ import numpy as np
 
 from antrules.compiled.bits import ONE, WORD, lowest_bit
 from antrules.compiled.bitsets import copy, remove
+from antrules.compiled.calls import part
 from antrules.compiled.jit import as_int, subkernel
 from antrules.published.ant_miner import trails as edges
 from antrules.published.ant_miner.drawing import draw_index
@@ -14,7 +15,6 @@ from antrules.published.ant_miner.lists import next_rule, score_model
 from antrules.published.ant_miner.rules import append_rule, start_rule
 from antrules.published.ant_miner.solutions import RULES
 from antrules.published.ant_miner.workspace import LABEL, MEASURE, WORK, Workspace
-from antrules.published.common.calls import part
 from antrules.published.common.coverage import count, narrow
 
 CONFLICTS = ("confidence", "frequency", "weighted")

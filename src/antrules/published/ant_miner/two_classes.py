@@ -5,6 +5,7 @@ Running counts give the entropy at every cut directly, so eight cuts are weighed
 
 import numpy as np
 
+from antrules.compiled.calls import call_int, part
 from antrules.compiled.jit import as_index, as_int, inlined, subkernel
 from antrules.compiled.lanes import load, spread, store
 from antrules.published.ant_miner.pairs import (
@@ -16,7 +17,6 @@ from antrules.published.ant_miner.pairs import (
 )
 from antrules.published.ant_miner.workspace import KEY, Running, Workspace
 from antrules.published.common import cuts
-from antrules.published.common.calls import call_int, part
 from antrules.published.common.cuts import TINY, passes_mdl
 from antrules.published.common.entropy import x_log_x_lanes
 from antrules.published.common.intervals import least_per_side, purest_of

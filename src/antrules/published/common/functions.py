@@ -10,8 +10,8 @@ from typing import Any
 import numba
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
+from antrules.compiled.calls import address_of, compile_at
 from antrules.errors import AntrulesError
-from antrules.published.common.calls import address_of, compile_at
 
 Part = str | Callable[..., Any]
 

@@ -6,8 +6,8 @@ import numpy as np
 from numba import float64, int64
 from numba.extending import register_jitable
 
+from antrules.compiled.calls import call_float, part
 from antrules.compiled.jit import inlined, subkernel
-from antrules.published.common.calls import call_float, part
 from antrules.published.common.entropy import x_log_x
 from antrules.published.common.functions import Slot
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from antrules.compiled.calls import call_int, call_void
 from antrules.compiled.jit import as_int, inlined, kernel, subkernel
 from antrules.compiled.streams import uniform
-from antrules.published.common.calls import call_int, call_void
 from antrules.published.common.functions import PartError
 from antrules.published.common.strategies import BAD_CHOICE, Iteration
 

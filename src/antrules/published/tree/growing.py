@@ -1,6 +1,7 @@
 """An ant grows a tree depth first, and prunes each node as C4.5 does when it leaves it."""
 
 from antrules.compiled.bitsets import copy
+from antrules.compiled.calls import call_int, part
 from antrules.compiled.jit import as_int, inlined, subkernel
 from antrules.published.ant_miner.drawing import draw, open_all
 from antrules.published.ant_miner.lists import score_model
@@ -8,7 +9,6 @@ from antrules.published.ant_miner.rules import charge_cut
 from antrules.published.ant_miner.solutions import LENGTH
 from antrules.published.ant_miner.trails import START, mark_edge
 from antrules.published.ant_miner.workspace import Workspace
-from antrules.published.common.calls import call_int, part
 from antrules.published.common.cuts import TINY
 from antrules.published.common.digests import scramble
 from antrules.published.common.measures import pessimistic_errors

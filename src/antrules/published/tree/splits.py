@@ -6,10 +6,10 @@ import numpy as np
 from numba import float64, int64
 
 from antrules.binning.bins import FIRST_CATEGORY_BIN
+from antrules.compiled.calls import call_float, call_int, part
 from antrules.compiled.jit import as_int, inlined, subkernel
 from antrules.published.ant_miner.workspace import Workspace
 from antrules.published.common import cuts
-from antrules.published.common.calls import call_float, call_int, part
 from antrules.published.common.cuts import TINY, best_cut, gather_blocks, sweep
 from antrules.published.common.encoded import Encoded
 from antrules.published.common.entropy import x_log_x

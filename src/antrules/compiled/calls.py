@@ -12,6 +12,7 @@ from numba import types
 
 from antrules.compiled.bits import intrinsic
 from antrules.compiled.jit import Function, kernel, require_compiler
+from antrules.compiled.second_process import Version, compile_together
 
 
 def part(function: Function) -> Function:
@@ -28,6 +29,13 @@ def compile_at(function: Any, signature: Any) -> int:
 
 
 address_of = cache(compile_at)  # for the built-in parts
+
+
+@cache
+def addresses_of(*versions: Version) -> tuple[int, ...]:
+    """Of built-in parts, each with its whole signature. Put the largest first and last."""
+    compile_together(versions)
+    return tuple(address_of(*version) for version in versions)
 
 
 def _caller(result: Any) -> Any:
