@@ -2,14 +2,12 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from antrules.binning.assembly import header_columns
 from antrules.constraints.problem import Fit, Problem
 from antrules.constraints.widenings import noisy_conditions
-from antrules.frames.cases import Cases
 from antrules.model.base import Model
 from antrules.model.inspection.conformal import Errors
 from antrules.model.rule_list import RuleList
@@ -19,7 +17,7 @@ from antrules.stats.rounding import rounded
 
 LEAST_ROWS = 3  # for each parameter; with fewer, training errors say too little
 _LIMIT_DIGIT = 0.1  # of the amounts' range
-_TOTAL_TOLERANCE = 0.005
+TOTAL_TOLERANCE = 0.005
 _MOST_STEPS = 8  # towards the total; one is enough unless the limits hold predictions back
 
 
@@ -34,8 +32,10 @@ def with_interval(model: Model, freedom: float, fit: Fit, problem: Problem) -> M
         shares = _parameters_by_row(model, n_parameters, problem)
         growth *= np.sqrt((1 + shares) / (1 - shares))
     else:
-        for held_out, part in problem.folds():
-            predicted[held_out] = _predicted(_limited(fit(part), part), problem)[held_out]
+        folds = problem.folds()
+        models = problem.on_folds(lambda part: _limited(fit(part), part), folds)
+        for held_out, of_others in zip(folds, models, strict=True):
+            predicted[held_out] = _predicted(of_others, problem)[held_out]
     errors = Errors(predicted, sample.y, sample.row_weights(), model.link, growth)
     conditions, holds, columns = noisy_conditions(model, errors, problem)
     added = header_columns([conditions], columns[len(model.columns) :])
@@ -84,34 +84,19 @@ def _balanced(model: Model, problem: Problem) -> tuple[Model, np.ndarray]:
     mean = np.average(sample.y.clip(*usual_range(sample.y)), weights=weights)
     for _ in range(_MOST_STEPS):
         reached = np.average(predicted, weights=weights)
-        if abs(reached - mean) <= _TOTAL_TOLERANCE * mean or reached <= 0:
+        if abs(reached - mean) <= TOTAL_TOLERANCE * mean or reached <= 0:
             break
-        model = _limited(replace(_moved(model, reached, mean), counts=None), problem)
+        model = _limited(moved(model, reached, mean), problem)
         predicted = _predicted(model, problem)
     return model, predicted
 
 
-def with_true_total(model: Model, problem: Problem) -> Model:
-    """With rates that give the actual amount over all the rows' exposure."""
-    if problem.constraints.pinned.rules and not isinstance(model, Scorecard):
-        return model
-    names = [column.name for column in model.columns]
-    expected, actual = problem.passes.total(partial(_expected_and_actual, model), names)
-    if abs(expected - actual) <= _TOTAL_TOLERANCE * actual:
-        return model
-    return replace(_moved(model, expected, actual), counts=None)
-
-
-def _expected_and_actual(model: Model, rows: Cases) -> np.ndarray:
-    expected = model.predict_table(rows.table, warn=False) * rows.y["exposure"]
-    return np.array([expected, rows.y["amount"]]) @ rows.row_weights()
-
-
-def _moved(model: Model, reached: float, wanted: float) -> Model:
-    """A scorecard moves its start. A list's amounts all move in proportion."""
+def moved(model: Model, reached: float, wanted: float) -> Model:
+    """To another total: a scorecard by its start, and a list by all its amounts in proportion."""
+    model = model.uncounted()
     if not isinstance(model, Scorecard):
         amounts = (amount * wanted / reached for amount in model.numbers)
-        return model.with_numbers([rounded(each, each * _TOTAL_TOLERANCE) for each in amounts])
+        return model.with_numbers([rounded(each, each * TOTAL_TOLERANCE) for each in amounts])
     start = model.link.combined(model.start, model.link.error(wanted, reached))
-    unit = _TOTAL_TOLERANCE * (start if model.multiplies else wanted)
+    unit = TOTAL_TOLERANCE * (start if model.multiplies else wanted)
     return replace(model, start=rounded(start, unit))

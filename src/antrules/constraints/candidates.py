@@ -8,6 +8,7 @@ import numpy as np
 from antrules.constraints.problem import Problem
 from antrules.model.base import Model
 from antrules.stats.floors import FREEDOM
+from antrules.trace import Trace
 
 
 def _as_it_is(model: Model) -> Model:
@@ -25,6 +26,7 @@ class Candidate:
     audited: Callable[[Model], Model | None] = _as_it_is
     laid_out: Callable[[Model], Model] = _as_it_is  # after that, as the user is to read it
     source: object = None  # the search's state, if other models can be had from it cheaply
+    trace: Trace | None = None  # if the user asked for it
 
 
 Search = Callable[[Problem], Sequence[Candidate]]  # best first

@@ -1,6 +1,6 @@
 """Fitting under limits on one class's recall, precision and share, which hold on new rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
 
@@ -62,7 +62,7 @@ def meeting_floors(model: Model, fit: Fit, problem: Problem) -> Model:
         odds = floors.cut(curve, []).marginal_odds
         aimed = [_aimed_at(odds * factor, problem) for factor in ODDS_FACTORS]
     needs_folds = floors.min_precision or floors.min_recall  # a share is not flattered by fitting
-    folds = [*_folds(fit, aimed[0] if aimed else problem)] if needs_folds else []
+    folds = _folds(fit, aimed[0] if aimed else problem) if needs_folds else []
     best = floors.cut(curve, folds)
     for each in aimed:
         if _is_close(best):
@@ -85,14 +85,16 @@ def _curve(scores: np.ndarray, problem: Problem, counted: np.ndarray | bool = Tr
     return RankingCurve.of_rows(scores, is_event, weights, weights**2)
 
 
-def _folds(fit: Fit, problem: Problem) -> Iterator[Fold]:
-    n_held_out = 0
-    for held_out, part in problem.folds():
-        scores = ranking_of(fit(part), part).scores(problem.sample.table)
-        yield _curve(scores, problem, ~held_out), _curve(scores, problem, held_out)
-        n_held_out += int(np.count_nonzero(problem.sample.y[held_out] == problem.positive))
-        if n_held_out >= ENOUGH_HELD_OUT:
-            break
+def _folds(fit: Fit, problem: Problem) -> list[Fold]:
+    folds, is_event = problem.folds(), problem.sample.y == problem.positive
+    n_held_out = np.cumsum([np.count_nonzero(is_event & held_out) for held_out in folds])
+    folds = folds[: 1 + n_held_out.searchsorted(ENOUGH_HELD_OUT)]
+    table = problem.sample.table
+    scores = problem.on_folds(lambda part: ranking_of(fit(part), part).scores(table), folds)
+    return [
+        (_curve(each, problem, ~held_out), _curve(each, problem, held_out))
+        for each, held_out in zip(scores, folds, strict=True)
+    ]
 
 
 def _is_close(cut: Cut) -> bool:

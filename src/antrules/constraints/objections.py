@@ -4,10 +4,10 @@ import numpy as np
 
 from antrules.constraints.problem import Problem
 from antrules.frames.cases import Cases
+from antrules.model.kinds import kind_of
 from antrules.model.text.values import label_text, name_text
 
 _CLEARLY = 3.0  # standard errors
-_WORDS = {"amounts": "the amount", "rates": "the rate", "survival": "the hazard"}
 
 
 def objections(problem: Problem) -> list[str]:
@@ -18,11 +18,8 @@ def objections(problem: Problem) -> list[str]:
         outcomes = sample.y == output if classes else sample.y
         evidence = _trend_evidence(sample, name, constraints.special.get(name, ()), outcomes)
         if abs(evidence) > _CLEARLY and (evidence > 0) != rising:
-            what = (
-                f"the chance of {label_text(classes[output])}"
-                if classes
-                else _WORDS[sample.coding.name]
-            )
+            what = kind_of(sample.target).trend_subject
+            what += f" of {label_text(classes[output])}" if classes else ""
             asked, found = ("rise", "falls") if rising else ("fall", "rises")
             notes.append(
                 f"The rows go the other way: {what} {found} with {name_text(name)}, and was told "

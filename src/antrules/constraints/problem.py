@@ -1,12 +1,13 @@
 """All that a constrained learner's search is given."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.compiled.job import Job
 from antrules.constraints.at_risk import AtRisk
 from antrules.constraints.structural import Constraints
@@ -20,6 +21,7 @@ from antrules.model.inspection.keeping import usual_min_rows
 from antrules.model.matching.known_values import ValuesOf, with_known_values
 
 N_FOLDS = 5
+T = TypeVar("T")
 M = TypeVar("M", bound=Model)
 Fit = Callable[["Problem"], Model]
 
@@ -59,12 +61,12 @@ class Problem:
 
     @cached_property
     def at_risk(self) -> AtRisk:
-        """Of the sample, if its rows have an exposure or a follow-up."""
+        """Of the sample, if its outcomes have several parts."""
         return AtRisk.of(self.sample, self.rates)
 
     @property
     def plain_sample(self) -> Cases:
-        """With one number for each outcome. For time at risk, that is observed less expected."""
+        """With one number for each outcome. Of several parts, it is observed less expected."""
         if not self.sample.target.parts:
             return self.sample
         excess = (self.at_risk.observed - self.at_risk.expected).round(9)
@@ -85,14 +87,17 @@ class Problem:
     def counted(self, model: M) -> M:
         return model.with_counts(self.count(model)) if model.counts is None else model
 
-    def folds(self) -> Iterator[tuple[np.ndarray, "Problem"]]:
-        """Each fold of the sample as a mask, and the problem without it. Classes are spread."""
+    def folds(self) -> list[np.ndarray]:
+        """Masks of the sample's rows, over which each class is spread evenly."""
         strata = self.sample.strata
         order = np.random.default_rng(self.seed).permutation(len(strata))
         folds = np.empty(len(strata), np.intp)
         folds[order[np.argsort(strata[order], kind="stable")]] = np.arange(len(strata)) % N_FOLDS
-        for fold in range(N_FOLDS if len(folds) >= N_FOLDS else 0):
-            yield folds == fold, self.on(np.flatnonzero(folds != fold))
+        return [folds == fold for fold in range(N_FOLDS if len(folds) >= N_FOLDS else 0)]
+
+    def on_folds(self, work: Callable[["Problem"], T], folds: list[np.ndarray]) -> list[T]:
+        """The `work` on the problem without each fold, side by side."""
+        return self.job.map(lambda held_out: work(self.on(np.flatnonzero(~held_out))), folds)
 
     def on(self, rows: np.ndarray) -> "Problem":
         """As if the table had only these rows of the sample."""

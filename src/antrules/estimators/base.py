@@ -1,5 +1,6 @@
 """What all learners share: scikit-learn's contract, on top of a fitted model."""
 
+import inspect
 import warnings
 from dataclasses import replace
 from numbers import Integral
@@ -19,11 +20,11 @@ from antrules.estimators.parameters import StrOptions, check_parameters
 from antrules.frames.cases import Cases
 from antrules.frames.codings import AMOUNTS, CLASSES, Coding
 from antrules.frames.dask_frames import is_dask_frame
-from antrules.frames.identifiers import warn_of_identifiers
+from antrules.frames.identifiers import identifier_warning
 from antrules.frames.labels import label_array
 from antrules.frames.table import Table
 from antrules.model.base import Model
-from antrules.model.inspection.cautions import warn_of_cautions
+from antrules.model.inspection.cautions import cautions
 
 
 class RuleEstimator(BaseEstimator):
@@ -49,30 +50,33 @@ class RuleEstimator(BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn `rules_` from a frame or array, its target, and perhaps each row's weight."""
-        self._check_parameters()
-        if y is None:
-            name = type(self).__name__
-            raise AntrulesError(f"{name} requires y to be passed, but the target y is None.")
+        self._check_call(y)
         if is_dask_frame(X):
-            return self._fit_dask(X, y, sample_weight)
-        if getattr(y, "shape", ())[1:] == (1,):
-            message = "A column-vector y was passed when a 1d array was expected."
-            warnings.warn(message, DataConversionWarning, stacklevel=2)
-        training = Cases.of(X, y, sample_weight, self._coding_for(y))
+            raise AntrulesError(
+                f"{type(self).__name__} needs all its rows in memory, and X is a Dask DataFrame. "
+                "Use a Colony or Scorecard learner, or first compute X and y, or a sample of them."
+            )
+        training = self._read(X, y, sample_weight)
         model = self._learn(training)
         if model.counts is None:
             model = model.with_counts(model.count(training.table, training.y, training.weights))
         self._adopt(with_learned_rows(model, training, training.table.n_rows), training)
         return self
 
+    def _check_call(self, y: Any) -> None:
+        self._check_parameters()
+        if y is None:
+            name = type(self).__name__
+            raise AntrulesError(f"{name} requires y to be passed, but the target y is None.")
+
+    def _read(self, X: Any, y: Any, sample_weight: Any) -> Cases:
+        if getattr(y, "shape", ())[1:] == (1,):
+            message = "A column-vector y was passed when a 1d array was expected."
+            warn_user(DataConversionWarning(message))
+        return Cases.of(X, y, sample_weight, self._coding_for(y))
+
     def _coding_for(self, y: Any) -> Coding:
         return self._coding
-
-    def _fit_dask(self, X: Any, y: Any, sample_weight: Any) -> Self:
-        raise AntrulesError(
-            f"{type(self).__name__} needs all its rows in memory, and X is a Dask DataFrame. Use "
-            "a Colony or Scorecard learner, or first compute X and y, or a sample of them."
-        )
 
     def _adopt(self, model: Model, training: Cases) -> None:
         """Set the fitted attributes. `training` may be only a sample of the rows."""
@@ -82,8 +86,10 @@ class RuleEstimator(BaseEstimator):
         self.__dict__.pop("feature_names_in_", None)
         if table.named:
             self.feature_names_in_ = np.array(table.names, dtype=object)
-        warn_of_identifiers(model.columns, table)
-        warn_of_cautions(self.rules_, table, training.y)
+        if warning := identifier_warning(model.columns, table):
+            warn_user(warning)
+        for caution in cautions(model, table, training.y):
+            warn_user(caution)
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's label or amount."""
@@ -123,10 +129,12 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
     def _adopt(self, model: Model, training: Cases) -> None:
         class_weight = getattr(self, "class_weight", None)  # a user's own learner need not have it
         factors = recorded_weights(training, class_weight, np.array(model.overall))
-        super()._adopt(replace(model, goal=replace(model.goal, class_weight=factors)), training)
+        if factors != model.goal.class_weight:
+            model = replace(model, goal=replace(model.goal, class_weight=factors))
+        super()._adopt(model, training)
         self.classes_ = label_array(model.target.classes)
         if warning := self._one_label_warning():
-            warnings.warn(warning, AntrulesWarning, stacklevel=3)
+            warn_user(warning)
 
     @property
     def _ranks_rows(self) -> bool:
@@ -169,12 +177,18 @@ class RuleRegressor(RegressorMixin, RuleEstimator):
     def _adopt(self, model: Model, training: Cases) -> None:
         super()._adopt(model, training)
         if not len(model) and np.ptp(training.coding.summary(training.y)) > 0:
-            warnings.warn(
+            warn_user(
                 "The rows support no rule: no column tells the amounts apart beyond chance, so "
-                "every row is predicted the same.",
-                AntrulesWarning,
-                stacklevel=3,
+                "every row is predicted the same."
             )
+
+
+def warn_user(warning: Warning | str) -> None:
+    """As from the user's own call, however deep a learner's classes lie below it."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("antrules."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(warning, AntrulesWarning, stacklevel=level)
 
 
 def with_learned_rows(model: Model, rows: Cases, n_listed: int) -> Model:

@@ -1,19 +1,14 @@
 """What the list and scorecard learners share. Each supplies only its search."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from sklearn.metrics import d2_tweedie_score
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import ThreadpoolController
 
 from antrules.compiled.job import WORTH_THREADS, Job
-from antrules.constraints.calibration import with_interval, with_true_total
 from antrules.constraints.candidates import Candidate
 from antrules.constraints.events import usual_event
 from antrules.constraints.floors import Limit, goal_with_floors, meeting_floors
@@ -22,36 +17,44 @@ from antrules.constraints.payoffs import Costs, payoff_matrix, recorded_costs
 from antrules.constraints.problem import Fit, Problem, usual_support
 from antrules.constraints.recording import with_constraints
 from antrules.constraints.structural import Constraints, pinned_list
-from antrules.errors import AntrulesError, AntrulesWarning
+from antrules.errors import AntrulesError
+from antrules.estimators import LEARNERS
 from antrules.estimators.base import (
     RuleClassifier,
     RuleEstimator,
     RuleRegressor,
     seed_of,
     thread_count,
+    warn_user,
     with_learned_rows,
 )
 from antrules.estimators.evidence import as_evidence
 from antrules.estimators.finishing import finished
 from antrules.estimators.parameters import Interval, StrOptions
+from antrules.estimators.rates import RateRegression
+from antrules.estimators.regression import POWERS, AmountRegression, Regression
+from antrules.estimators.running import run_on_job
 from antrules.frames.cases import Cases, ClassWeight
-from antrules.frames.codings import AMOUNTS, RATES, Coding, coding_given
+from antrules.frames.codings import AMOUNTS, Coding, coding_given
 from antrules.frames.columns import Column, Label, Target
-from antrules.frames.dask_frames import DaskPasses
+from antrules.frames.dask_frames import DaskPasses, is_dask_frame
 from antrules.frames.outcomes import outcome, outcome_columns
-from antrules.frames.weights import read_weights
 from antrules.model.base import Model
 from antrules.model.goal import Goal
-from antrules.model.inspection.profiling import profiled_on_sample
+from antrules.model.kinds import KINDS
 from antrules.partitioned.sample import Sample
-from antrules.stats.losses import USUAL_POWER
-from antrules.stats.outliers import warn_of_wild_amounts
 from antrules.stats.rounding import plain_number
 
 NO_CAP = 2**31 - 1
 _CAPS = ("max_rules", "max_conditions", "max_rule_length")
-_POWERS = {"poisson": 1, "tweedie": USUAL_POWER, "gamma": 2}  # by objective
-_libraries = cache(ThreadpoolController)
+_REGRESSIONS: dict[str, type[Regression]] = {"amounts": AmountRegression, "rates": RateRegression}
+
+
+class Solution(NamedTuple):
+    """What a fit had before it finished its model, for whoever would find others from there."""
+
+    problem: Problem
+    candidate: Candidate
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -87,7 +90,7 @@ class ConstrainedEstimator(RuleEstimator):
     }
 
     def _search(self, problem: Problem) -> Sequence[Candidate]:
-        """Best first. A fit may also call this on folds of the rows."""
+        """Best first. A fit may also call this on several folds at once, so it sets nothing."""
         raise NotImplementedError
 
     def _parse_pinned(self, text: str, columns: tuple[Column, ...], target: Target) -> Model:
@@ -105,20 +108,36 @@ class ConstrainedEstimator(RuleEstimator):
         """With what this kind of target promises about new rows."""
         raise NotImplementedError
 
-    def _learn(self, training: Cases) -> Model:
-        return self._learn_from(Sample.of(training))
-
-    def _fit_dask(self, X: Any, y: Any, sample_weight: Any) -> Self:
-        passes = DaskPasses(X, y, sample_weight, self._coding_for(y))
-        return self._fit_partitions(Sample.drawn_from(passes))
-
-    def _fit_partitions(self, drawn: Sample) -> Self:
-        model = with_learned_rows(self._learn_from(drawn), drawn.cases, drawn.census.rows.total())
-        self._adopt(model, drawn.cases)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn `rules_` from a frame or array, its target, and perhaps each row's weight."""
+        self._fit(X, y, sample_weight)
         return self
 
-    def _learn_from(self, drawn: Sample) -> Model:
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> Solution:
+        self._check_call(y)
+        if is_dask_frame(X):
+            drawn = Sample.drawn_from(DaskPasses(X, y, sample_weight, self._coding_for(y)))
+            return self._fit_sample(drawn, drawn.cases, drawn.census.rows.total())
+        training = self._read(X, y, sample_weight)
+        return self._fit_sample(Sample.of(training), training, training.table.n_rows)
+
+    def _fit_partitions(self, drawn: Sample) -> Self:
+        self._fit_sample(drawn, drawn.cases, drawn.census.rows.total())
+        return self
+
+    def _fit_sample(self, drawn: Sample, in_memory: Cases, n_rows: int) -> Solution:
         self.__dict__.pop("trace_", None)
+        problem = self._problem(drawn)
+        for objection in objections(problem):
+            warn_user(objection)
+        candidate, model = run_on_job(self._solved, problem)
+        self._adopt(with_learned_rows(model, in_memory, n_rows), in_memory)
+        if candidate.trace is not None:
+            self.trace_ = candidate.trace
+        return Solution(problem, candidate)
+
+    def _problem(self, drawn: Sample) -> Problem:
+        """The parameters, checked against the table."""
         drawn.cases.coding.require_events(drawn.cases.y)
         (sample, factors, has_all), rates = as_evidence(drawn.cases), drawn.rates
         is_whole = has_all and bool((rates == 1).all())
@@ -134,13 +153,10 @@ class ConstrainedEstimator(RuleEstimator):
             pinned=self.pinned,
             parse=self._parse_pinned,
         )
-        forbidden = constraints.forbidden.union(outcome_columns(drawn.cases))
         support = usual_support(sample, rates, factors)
         if self.min_support is not None:
             support = max(float(self.min_support), 1e-3)
-        caps = self._caps(constraints.pinned)
         large = sample.table.n_rows * len(sample.table.names) >= WORTH_THREADS // 4
-        job = Job(thread_count(self.n_jobs) if large else 1)
         problem = Problem(
             sample=sample,
             rates=rates * factors,
@@ -151,30 +167,26 @@ class ConstrainedEstimator(RuleEstimator):
             values_of=None if is_whole else drawn.values_of,
             constraints=constraints,
             min_support=support,
-            job=job,
+            job=Job(thread_count(self.n_jobs) if large else 1),
             seed=seed_of(self.random_state),
-            **caps,
+            **self._caps(constraints.pinned),
         )
         if self.min_support is not None:  # by default, a pin may be as narrow as its author likes
             _check_pinned_support(problem)
         problem = self._with_goal(problem)
-        problem = replace(problem, goal=self._recorded(problem))
-        problem = replace(problem, constraints=replace(constraints, forbidden=forbidden))
-        for objection in objections(problem):
-            warnings.warn(objection, AntrulesWarning, stacklevel=4)
-        # BLAS's threads would change the rounding, and so the rules, and compete with ours.
-        with _libraries().limit(limits=1, user_api="blas"):
-            return job.run(lambda _: self._solved(problem))
+        # The model records only the columns that the user forbade.
+        forbidden = constraints.forbidden.union(outcome_columns(drawn.cases))
+        constraints = replace(constraints, forbidden=forbidden)
+        return replace(problem, goal=self._recorded(problem), constraints=constraints)
 
-    def _solved(self, problem: Problem) -> Model:
+    def _solved(self, problem: Problem) -> tuple[Candidate, Model]:
         candidate = self._search(problem)[0]
-        if listener := vars(self).get("_on_search"):  # set by whoever would go on from the search
+        if listener := vars(self).get("_on_search"):
             listener(problem, candidate)
-        return self._finished(candidate, problem)
+        return candidate, self._finished(candidate, problem)
 
     def _finished(self, candidate: Candidate, problem: Problem) -> Model:
-        model = finished(candidate, self._search, self._calibrated, problem)
-        return profiled_on_sample(model, problem.sample, problem.table_weights())
+        return finished(candidate, self._search, self._calibrated, problem)
 
     def _special(self, sample: Cases) -> Mapping[Any, Any] | None:
         return self.special
@@ -264,9 +276,7 @@ class ConstrainedRegressor(ConstrainedEstimator, RuleRegressor):
     power: float | None = None
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "objective": [
-            StrOptions({"auto", "squared_error", "absolute_error", "quantile", *_POWERS})
-        ],
+        "objective": [StrOptions({"auto", "squared_error", "absolute_error", "quantile", *POWERS})],
         "quantile": [Interval(Real, 0, 1, closed="neither"), None],
         "power": [Interval(Real, 1, 2, closed="neither"), None],
     }
@@ -281,21 +291,18 @@ class ConstrainedRegressor(ConstrainedEstimator, RuleRegressor):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, *, exposure: Any = None) -> float:
         """R², or with an exposure the share of the objective's deviance that is explained."""
-        if self._coding_for(y := outcome(y, exposure=exposure)) is not RATES:
-            return super().score(X, y, sample_weight)
-        rates, (_, y) = self.predict(X), RATES.read(y)
-        given, kept = read_weights(sample_weight, len(y)), y["exposure"] > 0
-        weights = (y["exposure"] * (1 if given is None else given))[kept]
-        power = self.rules_.goal.power or _POWERS.get(str(self.objective_), 1)
-        actual = y["amount"][kept] / y["exposure"][kept]
-        return d2_tweedie_score(actual, rates[kept], sample_weight=weights, power=power)
+        y = outcome(y, exposure=exposure)
+        regression, predicted = self._regression(self._coding_for(y)), self.predict(X)
+        return regression.score(self.rules_.goal, predicted, y, sample_weight)
 
     def _coding_for(self, y: Any) -> Coding:
-        if (coding := coding_given(y, AMOUNTS)) not in (AMOUNTS, RATES):
-            raise AntrulesError(
-                "For the time to an event, use ScorecardSurvival or ColonySurvival."
-            )
+        if (coding := coding_given(y, AMOUNTS)).name not in _REGRESSIONS:
+            names = " or ".join(LEARNERS[coding.name][form] for form in ("scorecard", "colony"))
+            raise AntrulesError(f"For {KINDS[coding.name].subject}, use {names}.")
         return coding
+
+    def _regression(self, coding: Coding) -> Regression:
+        return _REGRESSIONS[coding.name](self.objective, self.quantile, self.power)
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -303,38 +310,8 @@ class ConstrainedRegressor(ConstrainedEstimator, RuleRegressor):
             raise AntrulesError("power is for objective='tweedie'. Give up one.")
 
     def _with_goal(self, problem: Problem) -> Problem:
-        sample = problem.sample
-        goal = self._rate_goal(sample) if sample.coding is RATES else self._amount_goal(problem)
-        if self.power or goal.objective == "tweedie":
-            goal = Goal(objective="tweedie", power=plain_number(self.power or USUAL_POWER))
-        y = sample.y["amount"][sample.y["exposure"] > 0] if sample.coding is RATES else sample.y
-        if goal.objective == "gamma" and y.min() <= 0:
-            raise AntrulesError(
-                f"objective='gamma' needs amounts above zero; the least here is {y.min():g}. Keep "
-                "only the rows with a claim, or use objective='tweedie'."
-            )
+        goal = self._regression(problem.sample.coding).goal(problem, self._suited_objective)
         return replace(problem, goal=goal)
-
-    def _rate_goal(self, sample: Cases) -> Goal:
-        if self.quantile or self.objective not in ("auto", *_POWERS):
-            raise AntrulesError(
-                "With an exposure, the objective is 'poisson', 'gamma' or 'tweedie', and there is "
-                "no quantile."
-            )
-        return Goal(objective="poisson" if self.objective == "auto" else self.objective)
-
-    def _amount_goal(self, problem: Problem) -> Goal:
-        if self.quantile is not None and self.objective not in ("auto", "quantile"):
-            message = f"quantile has no effect with objective={self.objective!r}. Give up one."
-            warnings.warn(message, AntrulesWarning, stacklevel=5)
-        if self.objective == "quantile" or (self.objective == "auto" and self.quantile):
-            goal = Goal(objective="quantile", quantile=self.quantile or 0.5)
-        else:
-            is_given = self.objective != "auto"
-            goal = Goal(objective=self.objective if is_given else self._suited_objective(problem))
-        if goal.objective not in ("quantile", "absolute_error"):  # which no lone amount can move
-            warn_of_wild_amounts(problem.sample.y)
-        return goal
 
     def _adopt(self, model: Model, training: Cases) -> None:
         super()._adopt(model, training)
@@ -344,9 +321,7 @@ class ConstrainedRegressor(ConstrainedEstimator, RuleRegressor):
         return "squared_error"
 
     def _calibrated(self, model: Model, freedom: float, fit: Fit, problem: Problem) -> Model:
-        if problem.sample.coding is RATES:
-            return with_true_total(model, problem)
-        return with_interval(model, freedom, fit, problem)
+        return self._regression(problem.sample.coding).calibrated(model, freedom, fit, problem)
 
     def predict_interval(self, X: Any, level: float | None = None) -> np.ndarray:
         """For each row, a low and a high amount that hold a `level` of new rows: by default 0.9."""

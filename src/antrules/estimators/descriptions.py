@@ -25,8 +25,6 @@ quantile : float or None
     Predict this quantile of the amount, such as 0.9.
 power : float or None
     For "tweedie", between 1 and 2: the variance grows as this power of the mean. None is 1.5.
-horizon : float, list of floats or None
-    The time or times by which the model states each risk. None is a round time that many reach.
 costs : {true class: {predicted class: cost}}, a square array or None
     A mistake that is not listed costs 1.
 min_precision : {class: share} or None
@@ -169,11 +167,12 @@ def described(learner: Learner) -> Learner:
     """Complete a learner's docstring, which need only say what is particular to it."""
     summary, *rest = _HEADING.split(inspect.cleandoc(learner.__doc__ or ""))
     written = dict(zip(rest[::2], rest[1::2], strict=True))
+    shared = getattr(learner, "_described_parameters", "") + _PARAMETERS
     taken = inspect.signature(learner).parameters
     lacking = {attribute: parameter not in taken for attribute, parameter in _ONLY_WITH.items()}
     parameters = "\n".join(
         f"{name} : {kind}, default={taken[name].default!r}{meaning}"
-        for name, (kind, meaning) in _entries(written.pop("Parameters", ""), _PARAMETERS).items()
+        for name, (kind, meaning) in _entries(written.pop("Parameters", ""), shared).items()
         if name in taken
     )
     attributes = "\n".join(

@@ -8,6 +8,7 @@ from antrules.constraints.problem import Fit, Problem
 from antrules.model.base import Model
 from antrules.model.characteristics import Role
 from antrules.model.inspection.figures import importances
+from antrules.model.inspection.profiling import profiled_on_sample
 from antrules.model.scorecard import Scorecard
 from antrules.refinement.refining import refined
 
@@ -16,7 +17,7 @@ Calibrate = Callable[[Model, float, Fit, Problem], Model]  # the float is the ca
 
 
 def finished(candidate: Candidate, search: Search, calibrate: Calibrate, problem: Problem) -> Model:
-    """Refined on all rows, cut for any floors, and with its interval, counts and goal.
+    """Refined on all rows, cut for any floors, and with its interval, counts, goal and profile.
 
     Floors and intervals repeat the `search` on folds, to see how much worse new rows will fare.
     """
@@ -25,7 +26,8 @@ def finished(candidate: Candidate, search: Search, calibrate: Calibrate, problem
         return _within_caps(search(other)[0], search, other)
 
     model = calibrate(_within_caps(candidate, search, problem), candidate.freedom, fit, problem)
-    return replace(problem.counted(problem.completed(model)), goal=problem.goal)
+    model = replace(problem.counted(problem.completed(model)), goal=problem.goal)
+    return profiled_on_sample(model, problem.sample, problem.table_weights())
 
 
 def _within_caps(candidate: Candidate, search: Search, problem: Problem) -> Model:

@@ -1,6 +1,5 @@
 """The learners of the time to an event."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +9,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from antrules.constraints.problem import Fit, Problem
-from antrules.errors import AntrulesError, AntrulesWarning
+from antrules.errors import AntrulesError
+from antrules.estimators.base import warn_user
 from antrules.estimators.colony import ColonyEstimator
 from antrules.estimators.constrained import ConstrainedEstimator
 from antrules.estimators.descriptions import described
@@ -37,6 +37,10 @@ class SurvivalEstimator(ConstrainedEstimator):
     horizon: float | Sequence[float] | None = None
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {"horizon": [Real, "array-like", None]}
+    _described_parameters = """
+horizon : float, list of floats or None
+    The time or times by which the model states each risk. None is a round time that many reach.
+"""
     _coding = SURVIVAL
 
     def fit(
@@ -93,16 +97,14 @@ class SurvivalEstimator(ConstrainedEstimator):
     def _calibrated(self, model: Model, freedom: float, fit: Fit, problem: Problem) -> Model:
         if not self._horizons:
             return model
-        return replace(model, counts=None, curves=None).with_horizons(self._horizons)
+        return model.uncounted().with_horizons(self._horizons)
 
     def _adopt(self, model: Model, training: Cases) -> None:
         super()._adopt(model, training)
         if not len(model):
-            warnings.warn(
+            warn_user(
                 "The rows support no rule: no column tells the hazards apart beyond chance, so "
-                "every row has the same risk.",
-                AntrulesWarning,
-                stacklevel=4,
+                "every row has the same risk."
             )
 
     def __sklearn_tags__(self) -> Any:

@@ -1,12 +1,10 @@
 """Whole numbers that count or name rows, and measure nothing."""
 
 import re
-import warnings
 from collections.abc import Iterable
 
 import numpy as np
 
-from antrules.errors import AntrulesWarning
 from antrules.frames.cells import Cells
 from antrules.frames.columns import Column, Kind
 from antrules.frames.names import CALENDAR_WORDS, name_words, names_a_quantity
@@ -49,7 +47,7 @@ def is_identifier(name: str, cells: Cells) -> bool:
     return not (_are_dates(known) or names_a_quantity(name) or name_words(name) & CALENDAR_WORDS)
 
 
-def warn_of_identifiers(columns: Iterable[Column], table: Table) -> None:
+def identifier_warning(columns: Iterable[Column], table: Table) -> str | None:
     """A frame's columns are the user's own choice, so a rule may rest on an identifier."""
     numbers = [column for column in columns if column.kind == Kind.NUMBER and not column.form]
     found = [
@@ -57,12 +55,12 @@ def warn_of_identifiers(columns: Iterable[Column], table: Table) -> None:
         for column, position in zip(numbers, table.positions_of(numbers), strict=True)
         if is_identifier(column.name, table.cells(position, slice(JUDGED_ROWS)))
     ]
-    if found:
-        message = (
-            f"The rules test {', '.join(map(repr, found))}, whose values look like identifiers or "
-            "row numbers. Such rules rarely hold on new rows. Unless it is a quantity, drop it."
-        )
-        warnings.warn(message, AntrulesWarning, stacklevel=4)
+    if not found:
+        return None
+    return (
+        f"The rules test {', '.join(map(repr, found))}, whose values look like identifiers or "
+        "row numbers. Such rules rarely hold on new rows. Unless it is a quantity, drop it."
+    )
 
 
 def _are_dates(known: np.ndarray) -> bool:

@@ -1,7 +1,6 @@
 """Reasons why a model may do worse in use than any random split of its table shows."""
 
 import re
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,7 +16,6 @@ from antrules.model.text.values import name_text
 from antrules.model.text.words import listed
 
 _PARTS_OF_YEAR = {"month", "quarter", "week"}
-_YEAR = re.compile(r"(?i:(^|[\W_])(month|quarter|week))($|[\W_A-Z])|[a-z](Month|Week)$")
 _YEAR = re.compile(r"(?i)year|yr|fy|vintage")
 # When something was made or someone was born is a fact about the case, not the time of the case.
 _BEGINNINGS = {
@@ -89,11 +87,6 @@ def cautions(model: Model, table: Table, y: np.ndarray) -> list[Caution]:
     followed = follow_up_columns(table, y) if len(model.target.classes) == 2 else []
     found = {LeakWarning: leaks, CalendarWarning: times, FollowUpWarning: followed}
     return [kind.about(names) for kind, names in found.items() if names]
-
-
-def warn_of_cautions(model: Model, table: Table, y: np.ndarray) -> None:
-    for caution in cautions(model, table, y):
-        warnings.warn(caution, stacklevel=4)
 
 
 def calendar_columns(table: Table, names: Sequence[str]) -> list[str]:
