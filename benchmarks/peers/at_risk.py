@@ -9,7 +9,7 @@ from sklearn.metrics import d2_tweedie_score
 from sklearn.preprocessing import StandardScaler
 
 import antrules
-from antrules.estimators import FOR_RATES, FOR_SURVIVAL
+from antrules import estimators
 from benchmarks.peers.additive import Additive, with_medians
 from benchmarks.peers.in_python import Estimator, LightGBM, Ours, one_hot
 from benchmarks.peers.protocol import FitResult, Problem, measured
@@ -41,7 +41,8 @@ class AtRisk(Estimator):
 
 class OursAtRisk(AtRisk, Ours):
     def build(self, problem: Problem) -> Any:
-        return getattr(antrules, (FOR_SURVIVAL if problem.is_survival else FOR_RATES)[self.name])()
+        names = estimators.LEARNERS["survival" if problem.is_survival else "rates"]
+        return getattr(antrules, names[self.name])()
 
 
 class Cox(AtRisk, Additive):
@@ -73,8 +74,8 @@ class PoissonLightGBM(AtRisk, LightGBM):
 
 
 LEARNERS = {  # by suite
-    "survival": {**dict.fromkeys(FOR_SURVIVAL, OursAtRisk), "cox": Cox},
-    "exposure": {**dict.fromkeys(FOR_RATES, OursAtRisk), "lightgbm": PoissonLightGBM},
+    "survival": {"colony": OursAtRisk, "scorecard": OursAtRisk, "cox": Cox},
+    "exposure": {"colony": OursAtRisk, "scorecard": OursAtRisk, "lightgbm": PoissonLightGBM},
 }
 
 

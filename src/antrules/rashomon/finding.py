@@ -1,5 +1,6 @@
 """The public function."""
 
+from inspect import signature
 from numbers import Real
 from typing import Any
 
@@ -42,9 +43,7 @@ def alternatives(
     tolerance: float = 1.5,
     measure: str | None = None,
     sample_weight: Any = None,
-    exposure: Any = None,
-    event: Any = None,
-    entry: Any = None,
+    **parts: Any,
 ) -> Alternatives | Front:
     """Find models that are about as good as an estimator's own, and differ in their columns.
 
@@ -52,8 +51,8 @@ def alternatives(
     ----------
     estimator : a Colony or Scorecard learner
         Every model keeps its constraints. It need not be fitted, and is not changed.
-    X, y, sample_weight, exposure, event, entry
-        As for its `fit`.
+    X, y, sample_weight, **parts
+        As for its `fit`, which may take further parts of the outcome by name.
     n : int, default=10
         At most so many models, with the estimator's own. The rows may allow fewer.
     by : a column's name, or a value for each row, optional
@@ -98,7 +97,11 @@ def alternatives(
         raise AntrulesError("share is for comparing groups. Name their column as by (--by).")
     if share is not None and not (isinstance(share, Real) and 0 < share < 1):
         raise AntrulesError(f"share must lie between 0 and 1, such as 0.2, not {share!r}.")
-    y = outcome(y, exposure=exposure, event=event, entry=entry)
+    if unknown := parts.keys() - signature(estimator.fit).parameters.keys():
+        raise AntrulesError(
+            f"Neither alternatives nor {type(estimator).__name__}.fit takes {min(unknown)!r}."
+        )
+    y = outcome(y, **parts)
     if by is not None:
         return _front(estimator, X, y, sample_weight, n, by, share, tolerance, measure)
     with progress.stage(0, 0.1):

@@ -62,7 +62,7 @@ def event_of(model: Model) -> int | None:
 
 
 def risks(model: Model, table: Table, classes: np.ndarray | int | None) -> np.ndarray:
-    """What can be compared between models: a class's probability, a risk, an amount or a rate."""
+    """What can be compared between models: a class's probability, or else the prediction."""
     said = model.answers(table, warn=False)
     if said.confidence is None:
         return said.by_row

@@ -17,7 +17,7 @@ from antrules.rashomon.ants import distance
 from antrules.rashomon.judging import event_of, risks
 from antrules.rashomon.needs import Need, needs_of
 from antrules.rashomon.refits import Refits, columns_of
-from antrules.stats.metrics import Metric, amount_text
+from antrules.stats.metrics import Metric
 
 
 class Models(Results, Sequence[Model]):
@@ -49,7 +49,7 @@ class Models(Results, Sequence[Model]):
         return float(np.mean([distance(*pair) for pair in pairs] or [0]))
 
     def predictions(self, X: Any) -> np.ndarray:
-        """Rows x models: the event's probability, the risk by the horizon, the amount or rate.
+        """Rows x models: the event's risk, or else what the models predict.
 
         Of many classes, none of which is the event, it is the one that the first model predicts.
         `X` may also be one row, as a dict.
@@ -81,9 +81,8 @@ class Models(Results, Sequence[Model]):
         marks = [[name, *("x" if used else "." for used in row)] for name, row in self.grid.items()]
         sizes = ["Conditions", *(str(model.n_conditions) for model in self.models)]
         header = ["Model", *map(str, range(1, len(self) + 1))]
-        first, rows = self.models[0], []
-        is_risk = bool(first.target.classes or first.target.horizons)
-        what, text = ("Risk", "{:.1%}".format) if is_risk else ("Prediction", amount_text)
+        kind, rows = self.models[0].kind, []
+        what, text = kind.rate_noun.capitalize(), kind.rate_text
         for name, said in self._rows.items():
             rows.append([f"{what} for {name}", *map(text, said)])
             note += f" For {name} the models range from {text(min(said))} to {text(max(said))}."

@@ -16,6 +16,29 @@ from antrules.scorecard.totals import OneTotal, Totals
 from antrules.stats.links import LOG
 from antrules.stats.units import LogUnits
 
+# All there is to explain is about the number of events. A cohort has few, so its card follows
+# the teacher, which shrinks many small effects instead of choosing among them.
+FOR_HAZARDS = tuning.FOR_RISK._replace(
+    least_price=0.03,
+    part=0.0002,
+    interaction=2.5,
+    turn=4.0,
+    least_real_share=0.05,
+    plain_loss=0.025,
+)
+FOR_RATES = FOR_HAZARDS._replace(
+    part=0.00002,
+    interaction=1.2,
+    odd_digit=0.4,
+    turn=1.0,
+    reversal=3.0,
+    objection=50.0,
+    spread=0.5,
+    least_real_share=0.1,
+    trust=0.00002,
+)
+FOR_COSTS = FOR_RATES._replace(interaction=3.0)  # a few large claims easily suggest one
+
 
 class _AtRiskResponse(Response):
     rates: tuning.Rates
@@ -31,7 +54,7 @@ class RateResponse(_AtRiskResponse):
     def __init__(self, problem: Problem, linear: bool) -> None:
         super().__init__(problem)
         self.linear, usual = linear, problem.at_risk.usual
-        self.rates = tuning.FOR_RATES if problem.goal.objective == "poisson" else tuning.FOR_COSTS
+        self.rates = FOR_RATES if problem.goal.objective == "poisson" else FOR_COSTS
         self.units = LogUnits(usual, usual, (0, math.inf))
 
     def card(
@@ -48,7 +71,7 @@ class SurvivalResponse(_AtRiskResponse):
         usual = Scale(self.sample.target.event, points_to_double)
         self.scale, finest_double = points_scale(problem, usual, stated)
         self.tabling = replace(self.tabling, has_start=False, finest_double=finest_double)
-        self.units, self.rates = units_of_points(self.scale), tuning.FOR_HAZARDS
+        self.units, self.rates = units_of_points(self.scale), FOR_HAZARDS
 
     def card(
         self, terms: tuple[Term, ...], starts: list[float], columns: tuple[Column, ...]

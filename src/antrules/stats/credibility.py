@@ -1,4 +1,4 @@
-"""The means and risks of groups of rows, each trusted as far as its rows bear it out."""
+"""The means of groups of rows, each trusted as far as its rows bear it out."""
 
 import numpy as np
 
@@ -7,8 +7,6 @@ from antrules.stats.rounding import rounded
 _COARSEST = 0.01  # digit of an amount, as a share of it, so that rounding keeps the total
 _POOLED_ROWS = 30  # rows' worth of the pooled variance in a group's, which few rows tell badly
 _SELECTION = 2.0  # groups that were chosen for their means differ so many times more by chance
-_RISK_SELECTION = 4.0  # likewise for risks, against a variance that still has the chance in it
-_LEAST_BETWEEN = 0.05  # variance of hazard ratios: curves that cross differ though these do not
 
 
 def credible_means(rows: np.ndarray, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
@@ -26,21 +24,6 @@ def credible_means(rows: np.ndarray, means: np.ndarray, variances: np.ndarray) -
     changes = -effects * errors / (between + errors)
     spreads = np.sqrt(np.minimum(variances, pooled))  # or one large amount would take itself back
     return means + changes - (shares @ changes) * spreads / (shares @ spreads)
-
-
-def credible_risks(
-    rows: np.ndarray, events: np.ndarray, expected: np.ndarray, risks: np.ndarray
-) -> np.ndarray:
-    """Each group's curve of `risks`, mixed with a common one as far as its events leave doubt.
-
-    `expected` are its events at the hazard of all rows. The common curve is the mean of what the
-    groups give up, so the mean risk of all rows stays as it was at every time.
-    """
-    between = np.average(np.square(events / expected - 1), weights=expected)
-    prior_events = _RISK_SELECTION / max(between, _LEAST_BETWEEN)
-    doubts = prior_events / (prior_events + expected)
-    common = np.average(risks, axis=0, weights=rows * doubts)
-    return risks + doubts[:, None] * (common - risks)
 
 
 def segment_amounts(

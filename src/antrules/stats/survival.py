@@ -13,6 +13,10 @@ from antrules.stats.rounding import significant
 # Times are rounded up to so many digits, which bounds a table's size however many rows it has.
 _TIME_DIGITS = 5
 _NO_ONE = 1e-9  # of all the weight: what is left of a difference that should be zero
+# Groups that were chosen for their risks differ so many times more by chance. It is set against a
+# variance that still has the chance in it.
+_SELECTION = 4.0
+_LEAST_BETWEEN = 0.05  # variance of hazard ratios: curves that cross differ though these do not
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +145,21 @@ def _rounded_up(times: np.ndarray) -> np.ndarray:
     powers = (_TIME_DIGITS - 1 - np.floor(np.log10(np.where(times > 0, times, 1)))).clip(-300, 300)
     up, down = 10.0 ** powers.clip(0), 10.0 ** (-powers).clip(0)
     return np.ceil(times * up / down - 1e-9) * down / up
+
+
+def credible_risks(
+    rows: np.ndarray, events: np.ndarray, expected: np.ndarray, risks: np.ndarray
+) -> np.ndarray:
+    """Each group's curve of `risks`, mixed with a common one as far as its events leave doubt.
+
+    `expected` are its events at the hazard of all rows. The common curve is the mean of what the
+    groups give up, so the mean risk of all rows stays as it was at every time.
+    """
+    between = np.average(np.square(events / expected - 1), weights=expected)
+    prior_events = _SELECTION / max(between, _LEAST_BETWEEN)
+    doubts = prior_events / (prior_events + expected)
+    common = np.average(risks, axis=0, weights=rows * doubts)
+    return risks + doubts[:, None] * (common - risks)
 
 
 def round_time(time: float, upwards: bool = False) -> float:

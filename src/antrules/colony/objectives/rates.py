@@ -19,6 +19,12 @@ from antrules.stats.rounding import significant
 _FEWEST_TAUGHT = 20  # rows
 _WIDEST = 2.8  # of the candidates' logarithms, without a teacher
 _MOST_PRIOR_EVENTS = 20  # that pull a rule's rate towards the usual one
+# Penalties are in nats of likelihood, for each nat of a rule.
+_EVENT_PENALTY = 1e-4  # adds to NOISE_PENALTY for each event, so that a rule must also matter
+_TAUGHT_PENALTY = 0.055  # when a teacher is imitated,
+_SIGNAL_PENALTY = 3e-4  # and further for each nat that it explains
+_REAL_SHARE = 0.2  # the real rows' share of the weight then
+_LEAVING = 0.7  # a row's time at risk falls as this power of its hazard ratio
 
 
 class RateObjective:
@@ -48,17 +54,17 @@ class RateObjective:
     def _of_real_rows(self, dispersion: float) -> Utility:
         steps = np.linspace(-1, 1, 2 * tuning.GRADES + 1)
         candidates = _WIDEST * steps * (1 + 3 * np.abs(steps)) / 4
-        penalty = tuning.NOISE_PENALTY + tuning.RATE_PENALTY * self.information
+        penalty = tuning.NOISE_PENALTY + _EVENT_PENALTY * self.information
         factors = self._real_factors(np.zeros(len(self.at_risk.observed)))
         return self._utility(candidates, factors, dispersion, penalty)
 
     def distilled(self, soft: SoftLabels) -> Utility:
         taught, weights = soft.predictions[0], self.at_risk.weights
-        n_real, share = len(weights), tuning.REAL_RATE_SHARE
+        n_real, share = len(weights), _REAL_SHARE
         real = self._real_factors(taught[:n_real])
         ratios, exposure = np.exp(taught), soft.weights(real[0])
         if self.at_risk.follow_up is not None:  # the riskier a row, the sooner it leaves
-            exposure = soft.weights(weights) * ratios**-tuning.LEAVING
+            exposure = soft.weights(weights) * ratios**-_LEAVING
             exposure *= real[1].sum() / (exposure @ ratios)
         factors = np.stack([exposure, exposure * ratios]) * (1 - share)
         factors[:, :n_real] += share * real
@@ -66,7 +72,7 @@ class RateObjective:
         candidates = np.linspace(low - 0.1, high + 0.1, 2 * tuning.GRADES)
         _, curvature, dispersion = self.loss.in_nats(totals := taught[:n_real].astype(np.float64))
         explained = curvature @ np.square(totals - np.average(totals, weights=curvature)) / 2
-        penalty = tuning.TAUGHT_RATE_PENALTY + tuning.RATE_SIGNAL_PENALTY * explained
+        penalty = _TAUGHT_PENALTY + _SIGNAL_PENALTY * explained
         return replace(self._utility(candidates, factors, dispersion, penalty), luck=1 / penalty)
 
     def _real_factors(self, totals: np.ndarray) -> np.ndarray:

@@ -12,6 +12,10 @@ from antrules.compiled.job import Job
 from antrules.stats.losses import Loss, SquaredError
 
 _NEWTON_STEPS = 3
+_RIDGE = 10.0  # the prior precision is this * sqrt(inputs)
+_CHANCE_NATS = 2.5  # that the regression must gain on rows that it has not seen
+_TOLERANCE, _MOST_TOLERANCE = 0.1, 20  # of its gain, that an exact list may lack; in nats
+_BOOSTED_EVENTS = 1000  # from which trees add to it
 _LEAST_NATS = 2.0  # that trees must gain, of which chance gives about one
 _MOST_CHANGE = 2.0  # of a total, by trees
 
@@ -30,15 +34,15 @@ class RateTeacher:
         # A score test of the predictions that each row had no part in.
         terms = (unseen - np.average(unseen, weights=curvature)) * residuals
         nats = max(terms.sum(), 0) ** 2 / (2 * terms @ terms + 1e-30)
-        self.is_informed = nats > tuning.RATE_CHANCE_NATS
+        self.is_informed = nats > _CHANCE_NATS
         self.log_loss = no_rule = self._log_loss(start)
         gain = no_rule - self._log_loss(unseen)
-        if curvature.sum() >= tuning.BOOSTED_EVENTS:
+        if curvature.sum() >= _BOOSTED_EVENTS:
             change, further_gain = self._boosted(rows, bins, totals[:n_real], job)
             totals, gain = totals + change, gain + further_gain
         self.soft_labels = SoftLabels(bins, totals[None].astype(np.float32), np.arange(n_real), 0)
         if self.is_informed and gain > 0:
-            self.log_loss -= gain - min(tuning.RATE_TOLERANCE * gain, tuning.MOST_RATE_TOLERANCE)
+            self.log_loss -= gain - min(_TOLERANCE * gain, _MOST_TOLERANCE)
 
     def _boosted(
         self, rows: CoarseCases, bins: np.ndarray, totals: np.ndarray, job: Job
@@ -76,7 +80,7 @@ def _ridge_totals(inputs: np.ndarray, loss: Loss) -> tuple[np.ndarray, np.ndarra
     n_real = len(loss.targets)
     inputs = np.vstack([inputs, np.ones((1, inputs.shape[1]), np.float32)])
     real, totals = inputs[:, :n_real], np.zeros(n_real)
-    prior = np.append(np.full(len(inputs) - 1, tuning.RATE_RIDGE * len(inputs) ** 0.5), 1e-6)
+    prior = np.append(np.full(len(inputs) - 1, _RIDGE * len(inputs) ** 0.5), 1e-6)
     coefficients = np.zeros(len(inputs))
     for _ in range(_NEWTON_STEPS):
         residuals, curvature, _ = loss.in_nats(totals)

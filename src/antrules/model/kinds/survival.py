@@ -22,12 +22,11 @@ from antrules.model.kinds.curves import (
 from antrules.model.kinds.hazards import with_baseline_held
 from antrules.model.kinds.measures import Measures, Predictions, RowParts
 from antrules.stats.concordance import pairs_by_row
-from antrules.stats.credibility import credible_risks
 from antrules.stats.hazards import BaselineHeld
 from antrules.stats.losses import Loss
 from antrules.stats.metrics import Sums, ratio
 from antrules.stats.rounding import plain_number
-from antrules.stats.survival import LifeTable
+from antrules.stats.survival import LifeTable, credible_risks
 
 if TYPE_CHECKING:
     from antrules.model.additive import AdditiveModel
