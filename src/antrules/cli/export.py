@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from antrules.cli.outputs import Out, also_writes, goes_to_terminal, write_blocks, write_text
 from antrules.cli.parameters import Option
-from antrules.cli.predict import Horizons, Level, Positive, load_for
+from antrules.cli.predict import AS_SAVED, Positive, Stating
 from antrules.cli.reading import ModelPath
 from antrules.errors import AntrulesError
 from antrules.model.public import PublicModel
@@ -30,8 +30,7 @@ def export(
         Option("--format", "--to", "-f", help="Default: by the ending of --out, or else sql."),
     ] = None,
     positive: Positive = None,
-    level: Level = None,
-    horizons: Horizons = None,
+    stating: Stating = AS_SAVED,
     dialect: Annotated[
         str | None, _for_sql(metavar="NAME", help="duckdb (default), postgres, mysql, sqlite, ...")
     ] = None,
@@ -82,7 +81,7 @@ def export(
     if chosen == "sql" and (details or reasons) and table is None:
         flag = "--details" if details else "--reasons"
         raise AntrulesError(f"{flag} adds columns to a query. Name its table with --table.")
-    rules = load_for(model, positive, level, horizons)
+    rules = stating.load(model, positive)
     if chosen == "sql":
         from antrules.export.sql import to_sql
 

@@ -16,6 +16,7 @@ from antrules.errors import AntrulesError
 from antrules.model.inspection.labelling import with_labels
 from antrules.model.text.printing import model_lines
 from antrules.model.text.values import label_text, name_text
+from antrules.stats.links import IDENTITY, LOG
 from antrules.tables.summary import summary
 
 Trace = Annotated[
@@ -28,10 +29,10 @@ Scheduler = Annotated[
 SkipValidation = Annotated[
     bool, Option("--no-validation", help="Skip the cross-validation that a small table gets.")
 ]
-_LINK_NOTES = (
-    "The effects add up, as the rows suggest. For factors, give --objective poisson.",
-    "The effects multiply, as the rows suggest. For sums, give --objective squared_error.",
-)
+_LINK_NOTES = {
+    IDENTITY: "The effects add up, as the rows suggest. For factors, give --objective poisson.",
+    LOG: "The effects multiply, as the rows suggest. For sums, give --objective squared_error.",
+}
 
 
 def fit(
@@ -83,7 +84,7 @@ def fit(
         and not rules.target.parts
         and _chose_link(estimator)
     ):
-        note(_LINK_NOTES[rules.multiplies])
+        note(_LINK_NOTES[rules.link])
     rules = replace(rules, goal=replace(rules.goal, weight=labelling.weighting.weight))
     rules = with_labels(rules, wording)
     write_text(str(rules), out)

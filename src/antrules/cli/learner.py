@@ -8,14 +8,13 @@ import antrules
 from antrules.cli.constraints import Goal, Limits, Setting, Size
 from antrules.cli.parameters import Option, parse_value, repeatable, split_assignment
 from antrules.errors import AntrulesError, did_you_mean
-from antrules.estimators import ALGORITHMS, LEARNERS, REGRESSORS
+from antrules.estimators import ALGORITHMS, FORMS, LEARNERS, REGRESSORS, algorithm_of
 
 if TYPE_CHECKING:
     from antrules.model.base import Model
 
 _DEFAULTS = dict.fromkeys(LEARNERS, "scorecard") | {"classes": "colony"}
 _ALL = ALGORITHMS | REGRESSORS
-FORMS = {"colony": "list", "scorecard": "scorecard"}  # by algorithm
 AUTO = "auto"
 
 
@@ -100,7 +99,7 @@ class Learner:
 
     def build_like(self, model: "Model") -> Any:
         """With the form and the settings that the model records, unless options say otherwise."""
-        usual = next(name for name, form in FORMS.items() if form == model.form)
+        usual = algorithm_of(model.form)
         return self.tuning.build(self.algorithm or usual, model.kind.name, like=model)
 
     @property

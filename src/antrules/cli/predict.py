@@ -1,6 +1,7 @@
 """Adding a model's predictions to a file of any size."""
 
 from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -20,25 +21,30 @@ Positive = Annotated[
 Reasons = Annotated[
     int, Option(min=0, max=100, metavar="N", help="Add each row's N main reasons, in words.")
 ]
-Level = Annotated[
-    float | None,
-    Option(metavar="SHARE", help="The share of rows that intervals hold; by default the model's."),
-]
 
 
-Horizons = Annotated[
-    list[float] | None,
-    Option("--horizon", metavar="TIME", help="Give the risk by this time instead. Repeatable."),
-]
+@dataclass(frozen=True, kw_only=True)
+class Stating:
+    """What a saved model is to state of each row, in place of what it records."""
+
+    level: Annotated[
+        float | None,
+        Option(
+            metavar="SHARE", help="The share of rows that intervals hold; by default the model's."
+        ),
+    ] = None
+    horizons: Annotated[
+        list[float] | None,
+        Option("--horizon", metavar="TIME", help="Give the risk by this time instead. Repeatable."),
+    ] = None
+
+    def load(self, path: Path, positive: str | None) -> PublicModel:
+        model = load(path) if positive is None else load(path).with_positive(positive)
+        model = model.with_horizons(self.horizons) if self.horizons else model
+        return model if self.level is None else model.at_level(self.level)
 
 
-def load_for(
-    path: Path, positive: str | None, level: float | None, horizons: list[float] | None
-) -> PublicModel:
-    """A saved model, with the event, the intervals and the horizons that the user asks for."""
-    model = load(path) if positive is None else load(path).with_positive(positive)
-    model = model.with_horizons(horizons) if horizons else model
-    return model if level is None else model.at_level(level)
+AS_SAVED = Stating()
 
 
 def predict(
@@ -50,8 +56,7 @@ def predict(
     points: Annotated[
         bool, Option("--points", help="Add the points that a scorecard gives for each column.")
     ] = False,
-    level: Level = None,
-    horizons: Horizons = None,
+    stating: Stating = AS_SAVED,
     out: Out = None,
 ) -> None:
     """Write a table as CSV, with each row's prediction and its probability or interval.
@@ -61,7 +66,7 @@ def predict(
     suffix = out.suffix.lower() if out else ""
     if suffix in (".json", ".jsonl"):
         raise AntrulesError(f"Predictions are written as CSV. Use .csv or .tsv, not {suffix}.")
-    rules, separator = load_for(model, positive, level, horizons), "\t" if suffix == ".tsv" else ","
+    rules, separator = stating.load(model, positive), "\t" if suffix == ".tsv" else ","
     opened = reading.open(data, in_batches=True)
     # On a terminal, a progress bar would run through the rows.
     with opened as typer, listening(None) if goes_to_terminal(out) else nullcontext():

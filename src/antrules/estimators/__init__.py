@@ -26,3 +26,8 @@ LEARNERS = {  # by the kind of target
     "survival": {"colony": "ColonySurvival", "scorecard": "ScorecardSurvival"},
 }
 FOR_RATES, FOR_SURVIVAL = LEARNERS["rates"], LEARNERS["survival"]
+FORMS = {"colony": "list", "scorecard": "scorecard"}  # of the algorithms that serve every kind
+
+
+def algorithm_of(form: str) -> str:
+    return next(name for name, its_form in FORMS.items() if its_form == form)

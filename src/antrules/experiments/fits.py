@@ -25,7 +25,6 @@ from antrules.model.base import Model
 from antrules.model.goal import Goal
 from antrules.model.inspection.challenges import goal_of
 from antrules.model.inspection.judges import predictions_of
-from antrules.model.kinds.curves import checked_times
 from antrules.model.kinds.measures import Measures
 from antrules.stats.metrics import Scores
 
@@ -40,10 +39,7 @@ class FitTask:
 
     @property
     def measures(self) -> Measures:
-        """Risks are judged only by a horizon that is given, as each fit would choose its own."""
-        measures, horizon = measures_of(self.data), getattr(self.estimator, "horizon", None)
-        horizons = () if horizon is None else tuple(sorted(checked_times(horizon)))
-        return replace(measures, target=replace(measures.target, horizons=horizons))
+        return measures_of(self.data).asked_of(self.estimator)
 
 
 @dataclass(frozen=True, eq=False)

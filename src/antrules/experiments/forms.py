@@ -96,7 +96,7 @@ def _is_promising(rival: Any, fitted: Evaluation, splits: list[Split]) -> bool:
         return False
     if isinstance(data.coding, Compound):
         tree, linear = DecisionTreeRegressor(criterion="poisson"), PoissonRegressor(alpha=0.01)
-    elif data.is_amount:
+    elif not data.classes:
         tree, linear = DecisionTreeRegressor(), Ridge(10)
     else:
         tree, linear = DecisionTreeClassifier(), LogisticRegression(C=0.2)

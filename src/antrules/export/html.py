@@ -84,7 +84,7 @@ style="height:.7em;background:{{ colour }};width:{{ "%.1f" % (100 * share) }}%">
 {% endfor %}
 </table>
 {% if risks %}
-<p>From total to risk{{ by }}:</p>
+<p>From total to {{ risk_words }}:</p>
 <div style="columns:7em;max-width:50em">
 {% for total, risk in risks %}<div><b>{{ total }}</b> {{ risk }}</div>{% endfor %}</div>
 {% endif %}
@@ -143,7 +143,7 @@ def _table_html(card: AdditiveModel) -> str:
     scale = [scale_text(card)] if card.scale else []
     notes = [*scale, start_text(card), *decision_lines(card)]
     values = {"noun": card.link.noun.capitalize(), "risks": _risks(card)}
-    values["by"] = wording_of(card).horizon_words()
+    values["risk_words"] = wording_of(card).risk_words()
     if card.cutoff is None:
         values["measure"] = (
             "Share of that class" if card.by_class else wording_of(card).rate_heading()

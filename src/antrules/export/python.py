@@ -9,18 +9,16 @@ from antrules.model.additive import AdditiveModel
 from antrules.model.base import Model
 from antrules.model.conditions import COMPARISONS, Condition, Op, Value, comparable
 from antrules.model.decision_list import DecisionList
-from antrules.model.hazards import HazardReadout
 from antrules.model.inspection.reasons import list_phrases, scorecard_reasons
 from antrules.model.intervals import Interval
-from antrules.model.kinds.curves import RiskCurves
 from antrules.model.matching.matcher import Matcher
 from antrules.model.matching.regions import Regions
 from antrules.model.predictions import output_sources
-from antrules.model.readouts import CutoffReadout, DirectReadout, HighestReadout
+from antrules.model.readouts import CutoffReadout, HighestReadout
 from antrules.model.terms import Term
+from antrules.model.text.wordings import wording_of
 
 _LONGEST_LINE = 80
-_MOST_DOUBLINGS = 1000  # that a float holds
 _MODULE = '''"""A model exported by antrules. Each function takes one row as a dict."""
 
 from __future__ import annotations
@@ -109,17 +107,6 @@ def risk(row):
     """The probability of the event of interest."""
     return predict_proba(row)[{positive!r}]
 '''
-_RISK_BY = '''
-def predict_risk(row, at={horizon!r}):
-    """The risk of the event by this time."""
-    if not 0 <= at <= TIMES[-1]:
-        raise ValueError(f"Risks are known only from time 0 to {{TIMES[-1]}}.")
-    times, risks = [0, *TIMES], [0, *RISKS[{curve}]]
-    later = next(k for k in range(1, len(times)) if times[k] >= at)
-    share = (times[later] - at) / (times[later] - times[later - 1] or 1)
-    risk = risks[later] - share * (risks[later] - risks[later - 1])
-    return {risk}
-'''
 _INTERVAL = '''
 def predict_interval(row):
     """A low and a high amount, between which a share of {level!r} of rows fall."""
@@ -146,9 +133,8 @@ def to_python(model: Model) -> str:
         constants, functions = _scorecard_parts(model)
     if model.positive is not None:
         functions.append(_RISK.format(positive=comparable(model.positive)))
-    if curves := model.curves:
-        constants |= {"TIMES": [*curves.times], "RISKS": [*map(list, curves.risks)]}
-        functions.append(_risk_by(model, curves))
+    further_constants, further_functions = wording_of(model).python_parts()
+    constants, functions = constants | further_constants, functions + further_functions
     if interval := model.interval:
         numbers = {name: literal(getattr(interval, name)) for name in ("edges", "lows", "highs")}
         numbers["steps"] = "".join(f"{line}\n" for line in _interval_steps(model, interval))
@@ -165,16 +151,6 @@ def to_python(model: Model) -> str:
             f"    {name!r}: {reader_source(each)},\n" for name, each in regions.items()
         ),
     )
-
-
-def _risk_by(model: Model, curves: RiskCurves) -> str:
-    curve, risk = "rule_number(row) - 1", "risk"
-    if isinstance(model, AdditiveModel):
-        scale = model.odds_scale
-        doublings = f"min((points(row) - {scale.base!r}) / {scale.double!r}, {_MOST_DOUBLINGS})"
-        curve, risk = "0", f"1 - (1 - risk) ** 2 ** {doublings}"
-    horizon = (*model.target.horizons, curves.times[-1])[0]
-    return _RISK_BY.format(horizon=horizon, curve=curve, risk=risk)
 
 
 def _interval_steps(model: Model, interval: Interval) -> Iterable[str]:
@@ -213,7 +189,7 @@ def _list_parts(rules: DecisionList) -> tuple[dict[str, Any], list[str]]:
 
 
 def _scorecard_parts(card: AdditiveModel) -> tuple[dict[str, Any], list[str]]:
-    start, decision, totals = _READOUTS[type(card.readout)](card)
+    start, decision, totals = _OF_CLASSES.get(type(card.readout), _direct)(card)
     main = _SCORECARD.format(
         each=" for each class" * card.by_class,
         start=literal(start),
@@ -263,12 +239,7 @@ def _highest(card: AdditiveModel) -> _Reading:
     return _Reading(start, f"total = points(row)\n    return {best}", "list(total.values())")
 
 
-_READOUTS = {
-    DirectReadout: _direct,
-    HazardReadout: _direct,
-    CutoffReadout: _against_cutoff,
-    HighestReadout: _highest,
-}
+_OF_CLASSES = {CutoffReadout: _against_cutoff, HighestReadout: _highest}
 
 
 def _reason_lines(card: AdditiveModel) -> list[str]:

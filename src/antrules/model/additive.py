@@ -16,22 +16,14 @@ from antrules.model.base import FORMAT_VERSION, NO_GOAL, Model
 from antrules.model.characteristics import Bin, Characteristic
 from antrules.model.conditions import Condition
 from antrules.model.goal import Goal
-from antrules.model.hazards import HazardReadout
 from antrules.model.intervals import Interval
 from antrules.model.kinds import Counts, TargetKind, kind_of
-from antrules.model.kinds.curves import RiskCurves
 from antrules.model.kinds.measures import Predictions
 from antrules.model.matching.branches import Branches
 from antrules.model.matching.matcher import Block
 from antrules.model.matching.one_row import RowFunction, number_literal
 from antrules.model.profiles import Profile
-from antrules.model.readouts import (
-    WIDEST_ODDS,
-    CutoffReadout,
-    DirectReadout,
-    HighestReadout,
-    Readout,
-)
+from antrules.model.readouts import ONLY_TWO_CLASSES, Readout
 from antrules.model.terms import Linear, Scale, Term
 from antrules.stats.links import IDENTITY, LOG, Link
 from antrules.stats.rounding import plain_number
@@ -39,8 +31,6 @@ from antrules.stats.rounding import plain_number
 __all__ = ["AdditiveModel", "Linear", "Scale", "Term"]
 
 NO_LIMITS = (None, None)
-_LONGEST_RISK_TABLE = 10_000
-_READOUTS: dict[str, type[Readout]] = {"survival": HazardReadout}
 
 
 @dataclass(frozen=True, repr=False, eq=False, init=False)
@@ -80,14 +70,15 @@ class AdditiveModel(Model):
         limits: tuple[float | None, float | None] = NO_LIMITS,
         goal: Goal = NO_GOAL,
         interval: Interval | None = None,
-        curves: RiskCurves | None = None,
         profile: Profile | None = None,
         version: int = FORMAT_VERSION,
+        **recorded: Any,
     ) -> None:
-        scale = replace(scale, label=target.event) if scale and target.event else scale
+        kind = kind_of(target)
+        scale = scale and kind.named_scale(scale)
         starts = tuple(map(plain_number, np.atleast_1d(start).tolist()))
         by_class = scale is not None and scale.label is None
-        if (scale is None) == kind_of(target).has_scale or (multiplies and scale):
+        if (scale is None) == kind.has_scale or (multiplies and scale):
             raise AntrulesError("Points for a risk need a scale, and only amounts multiply.")
         if len(starts) != (len(target.classes) if by_class else 1):
             raise AntrulesError("Give one start, or one for each class if the scale has no label.")
@@ -111,11 +102,9 @@ class AdditiveModel(Model):
             goal=goal,
             interval=interval,
             profile=profile,
-            curves=curves,
+            **recorded,
         )
-        vars(self)["cutoff"] = (
-            self._finite_cutoff(cutoff) if self.readout_type is CutoffReadout else None
-        )
+        vars(self)["cutoff"] = self.readout.cutoff_for(cutoff)
 
     @classmethod
     def linked(cls, link: Link, *arguments: Any, **options: Any) -> Self:
@@ -181,15 +170,9 @@ class AdditiveModel(Model):
     def link(self) -> Link:
         return LOG if self.multiplies else IDENTITY
 
-    @property
-    def readout_type(self) -> type[Readout]:
-        if self.target.classes:
-            return HighestReadout if self.by_class else CutoffReadout
-        return _READOUTS.get(self.kind.name, DirectReadout)
-
     @cached_property
     def readout(self) -> Readout:
-        return self.readout_type(self)
+        return self.kind.readout_type(self)(self)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -287,7 +270,7 @@ class AdditiveModel(Model):
     def totals(self, X: Any, *, warn: bool = True) -> np.ndarray:
         """Each row's total of points: with more than two classes, one column for each."""
         name = self.target.classes if self.by_class else "points"
-        return self._for_rows(partial(self._totals, warn=warn), X, name)
+        return self._for_rows(partial(self.totals_of, warn=warn), X, name)
 
     def matches(self, X: Any) -> np.ndarray:
         """For each row and each rule, whether the row is in the bin or meets the conditions."""
@@ -341,19 +324,11 @@ class AdditiveModel(Model):
         return self.odds_scale.total_at(probability / (1 - probability))
 
     def risk_table(self) -> list[tuple[float, ...]]:
-        """Each whole total in reach, with the probability of the class that the points are for.
+        """Each whole total in reach, with its risks.
 
-        For survival, with the risk by each horizon.
+        With two classes, that is the probability of the one that the points are for.
         """
-        self.required_curves() if self.target.event else self.required_cutoff()
-        least, most = self.usual_totals(WIDEST_ODDS**2)
-        stride = 1 + int((most - least) // _LONGEST_RISK_TABLE)
-        totals = [*range(math.floor(least), math.ceil(most) + 1, stride)]
-        if self.curves:
-            risks = self.readout.risks_at(np.array(totals), self.target.horizons).T.tolist()
-        else:
-            risks = [self.probabilities_at(totals)[:, self.scored_class].tolist()]
-        return [*zip(totals, *risks, strict=True)]
+        return self.readout.risk_table()
 
     def with_counts(self, sums: np.ndarray) -> Self:
         return cast(Self, self.readout.counted(sums))
@@ -467,22 +442,9 @@ class AdditiveModel(Model):
         least, most = self.total_range
         return min(max(least, low), most), max(min(most, high), least)
 
-    def _finite_cutoff(self, cutoff: float | None) -> float:
-        """By default at even odds, where a tie goes to the first class, as in `argmax`."""
-        if cutoff is None:
-            cutoff = round(self.odds_scale.total_at(1), 9)
-            cutoff += self.is_whole and self.scored_class and float(cutoff).is_integer()
-        elif math.isinf(cutoff):
-            cutoff = (
-                math.floor(self.total_range[1]) + 1
-                if cutoff > 0
-                else math.floor(self.total_range[0])
-            )
-        return plain_number(math.ceil(cutoff) if self.is_whole else cutoff)
-
     def required_cutoff(self) -> float:
         if self.cutoff is None:
-            raise AntrulesError("This is only for a scorecard of two classes.")
+            raise AntrulesError(ONLY_TWO_CLASSES)
         return self.cutoff
 
     def premises(self) -> list[Sequence[Condition]]:
@@ -490,23 +452,20 @@ class AdditiveModel(Model):
         of_bins = [tests for each in self.characteristics or () for tests in each.premises]
         return [*super().premises(), *ranges, *of_bins]
 
-    def _totals(self, table: Table, warn: bool = True) -> np.ndarray:
+    def totals_of(self, table: Table, warn: bool = True) -> np.ndarray:
         totals = np.empty((table.n_rows, *np.shape(self.start)))
         for rows, block in self.matcher.blocks(table, warn):
             totals[rows] = self.block_totals(block)
         return totals
 
     def predict_table(self, table: Table, warn: bool = True) -> np.ndarray:
-        return self.kind.decoded(self.readout.outcomes_at(self._totals(table, warn)))
+        return self.kind.decoded(self.readout.outcomes_at(self.totals_of(table, warn)))
 
     def row_probabilities(self, table: Table, warn: bool = True) -> np.ndarray:
-        return self.probabilities_at(self._totals(table, warn))
-
-    def row_risks(self, table: Table, times: Sequence[float], warn: bool = True) -> np.ndarray:
-        return self.readout.risks_at(self._totals(table, warn), times)
+        return self.probabilities_at(self.totals_of(table, warn))
 
     def answers(self, table: Table, warn: bool = True) -> Predictions:
-        totals, of_row = self._totals(table, warn), np.arange(table.n_rows)
+        totals, of_row = self.totals_of(table, warn), np.arange(table.n_rows)
         if self.scale and not self.by_class:
             totals, of_row = np.unique(totals, return_inverse=True)
         return Predictions(

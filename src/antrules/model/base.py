@@ -19,6 +19,7 @@ from antrules.model.intervals import Interval
 from antrules.model.kinds import Counts, TargetKind, kind_of
 from antrules.model.kinds.amounts import WITHHELD
 from antrules.model.kinds.curves import RiskCurves, checked_times, risk_name
+from antrules.model.kinds.hazards import row_risks
 from antrules.model.kinds.measures import Predictions
 from antrules.model.matching.matcher import Block, Matcher
 from antrules.model.matching.one_row import RowFunction
@@ -59,6 +60,8 @@ class Model(ABC):
         used |= {test.column for test in self.interval.conditions} if self.interval else set()
         object.__setattr__(self, "columns", tuple(c for c in self.columns if c.name in used))
         object.__setattr__(self, "profile", self.profile if self.counts else None)
+        if self.form == "list" and not self.counts:  # a scorecard's baseline is part of its scale
+            object.__setattr__(self, "curves", None)
         # Format 1 has no goal. But it smooths fractional counts otherwise, so those stay in it.
         weighted = self.version == 1 and any(n % 1 for row in self.counts or () for n in row)
         if self.version < self.kind.first_format or (self.goal != NO_GOAL and not weighted):
@@ -106,6 +109,11 @@ class Model(ABC):
     @property
     def has_probabilities(self) -> bool:
         return self.kind.has_probabilities
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether its rules give points or amounts, which can be fitted."""
+        return True
 
     @cached_property
     def positive(self) -> Label | None:
@@ -208,7 +216,7 @@ class Model(ABC):
             )
 
     def _risks(self, times: Sequence[float], is_one: bool, table: Table) -> np.ndarray:
-        risks = self.row_risks(table, times)
+        risks = row_risks(self, table, times)
         return risks[:, 0] if is_one else risks
 
     def at_level(self, level: float | None) -> Self:
@@ -359,9 +367,6 @@ class Model(ABC):
 
     @abstractmethod
     def row_probabilities(self, table: Table, warn: bool = True) -> np.ndarray: ...
-
-    @abstractmethod
-    def row_risks(self, table: Table, times: Sequence[float], warn: bool = True) -> np.ndarray: ...
 
     @abstractmethod
     def answers(self, table: Table, warn: bool = True) -> Predictions:

@@ -15,7 +15,6 @@ from antrules.model.conditions import Condition
 from antrules.model.goal import Goal
 from antrules.model.intervals import Interval
 from antrules.model.kinds import Counts, TargetKind
-from antrules.model.kinds.curves import RiskCurves
 from antrules.model.kinds.measures import Predictions
 from antrules.model.matching.matcher import Block
 from antrules.model.matching.one_row import RowFunction
@@ -51,15 +50,13 @@ class DecisionList(Model):
         *,
         goal: Goal = NO_GOAL,
         interval: Interval | None = None,
-        curves: RiskCurves | None = None,
         profile: Profile | None = None,
         version: int = FORMAT_VERSION,
+        **recorded: Any,
     ) -> None:
         object.__setattr__(self, "default", default)
-        shared: dict[str, Any] = {"goal": goal, "interval": interval, "version": version}
-        shared["profile"] = profile
-        shared["curves"] = curves if counts else None  # they are of the rows that were counted
-        super().__init__(rules, target, columns, counts, learned_rows, **shared)
+        recorded |= {"goal": goal, "interval": interval, "profile": profile, "version": version}
+        super().__init__(rules, target, columns, counts, learned_rows, **recorded)
 
     @cached_property
     def labels(self) -> tuple[Label, ...]:
@@ -115,11 +112,19 @@ class DecisionList(Model):
 
     @property
     def has_probabilities(self) -> bool:
-        return self.known_probabilities() is not None
+        return super().has_probabilities and self.counts is not None
+
+    @property
+    def has_numbers(self) -> bool:
+        return not self.target.classes
 
     def known_probabilities(self) -> np.ndarray | None:
         """As `probabilities`, or None where there are no counts of classes to take them from."""
-        return None if self.counts is None else self.kind.probabilities(self.counts, self.version)
+        return self.stated_probabilities() if self.target.classes else None
+
+    def stated_probabilities(self) -> np.ndarray | None:
+        """Under each rule and the default: of each class, or of the kind's `risk_outputs`."""
+        return None if self.counts is None else self.kind.rule_probabilities(self)
 
     def apply(self, X: Any, *, warn: bool = True) -> np.ndarray:
         """The index of the rule that decides each row; `len(self)` for the default."""
@@ -160,12 +165,8 @@ class DecisionList(Model):
     def row_probabilities(self, table: Table, warn: bool = True) -> np.ndarray:
         return self.probabilities().take(self.matcher.decide(table, warn), axis=0)
 
-    def row_risks(self, table: Table, times: Sequence[float], warn: bool = True) -> np.ndarray:
-        return self.required_curves().at(times).take(self.matcher.decide(table, warn), axis=0)
-
     def answers(self, table: Table, warn: bool = True) -> Predictions:
-        curves = self.curves
-        probabilities = curves.at(self.target.horizons) if curves else self.known_probabilities()
+        probabilities = self.stated_probabilities()
         return Predictions(self._apply(table, warn), self.partition_classes, probabilities)
 
     def _sums(

@@ -15,7 +15,6 @@ from antrules.model.additive import AdditiveModel
 from antrules.model.base import Model
 from antrules.model.decision_list import DecisionList
 from antrules.model.inspection.reasons import reason_codes
-from antrules.model.kinds.curves import risk_name
 
 _Coded = tuple[np.ndarray, np.ndarray | None]
 _MOST_TOTALS_LISTED = 2**12
@@ -38,12 +37,12 @@ def output_sources(model: Model) -> dict[str, str]:
         sources |= {"low": "low", "high": "high"}
     if model.positive is not None:
         sources[f"probability_{category_text(model.positive)}"] = "risk"
-    return sources | {name: name for name in horizon_outputs(model)}
+    return sources | {name: name for name in model.kind.risk_outputs(model)}
 
 
-def horizon_outputs(model: Model) -> dict[str, float]:
-    """The columns with the risk by a horizon, each with its time. They need the model's curves."""
-    return {risk_name(time): time for time in model.target.horizons} if model.curves else {}
+def unknown_outputs(model: Model) -> tuple[str, ...]:
+    """The sources that a list lacks until it has counts."""
+    return () if model.form == "scorecard" or model.counts else ("probability", "risk")
 
 
 def output_names(model: Model, reasons: int = 0, points: bool = False) -> list[str]:
@@ -100,8 +99,8 @@ def predictions(
 
 def by_rule(rules: DecisionList, source: str) -> np.ndarray:
     """One of a list's outputs, for each rule and last for the default."""
-    if (time := horizon_outputs(rules).get(source)) is not None:
-        return rules.required_curves().at([time])[:, 0]
+    if source in (names := rules.kind.risk_outputs(rules)):
+        return np.asarray(rules.stated_probabilities())[:, names.index(source)]
     match source:
         case "rule":
             return np.arange(1, len(rules) + 2)
@@ -116,7 +115,7 @@ def by_rule(rules: DecisionList, source: str) -> np.ndarray:
 
 def known_outputs(rules: DecisionList) -> dict[str, np.ndarray]:
     """`by_rule` for each of a list's outputs, except those that need counts if it has none."""
-    unknown: tuple[str, ...] = () if rules.counts else ("probability", "risk")
+    unknown = unknown_outputs(rules)
     if rules.interval and rules.interval.widenings:  # the rule alone does not settle them
         unknown += ("low", "high")
     sources = output_sources(rules).values()
@@ -134,8 +133,8 @@ class _ScorecardOutputs:
         self._outcomes = card.readout.outcomes_at(self._totals)
 
     def of(self, source: str) -> _Coded:
-        if (time := horizon_outputs(self._card).get(source)) is not None:
-            return self._card.readout.risks_at(self._totals, [time])[:, 0], self._codes
+        if source in (names := self._card.kind.risk_outputs(self._card)):
+            return self._probabilities[:, names.index(source)], self._codes
         return getattr(self, source)()
 
     def total(self) -> _Coded:
@@ -164,7 +163,7 @@ class _ScorecardOutputs:
 
     @cached_property
     def _probabilities(self) -> np.ndarray:
-        return self._card.probabilities_at(self._totals)
+        return np.asarray(self._card.readout.probabilities_at(self._totals))
 
     @cached_property
     def _bounds(self) -> np.ndarray:

@@ -49,7 +49,7 @@ class PublicModel(Model):
         """The same rules, with the counts and the interval taken from other data.
 
         With `points`, a scorecard's points or a list's amounts are fitted to it too. Here and in
-        `check` and `diff`, the outcome's further `parts` are `exposure`, or `event` and `entry`.
+        `check` and `diff`, any further `parts` of the outcome are named as in the learner's `fit`.
         """
         from antrules.model.inspection.refitting import refitted
 

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -10,16 +10,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from antrules.model.kinds import TargetKind
+from antrules.errors import AntrulesError
 from antrules.model.matching.one_row import RowFunction, number_literal
 from antrules.stats.rounding import plain_number
 
 if TYPE_CHECKING:
     from antrules.model.additive import AdditiveModel
+    from antrules.model.kinds import TargetKind
 
 WIDEST_ODDS = 2**12  # beyond these odds, either way, totals share a band; saved files depend on it
 _MOST_DOUBLINGS = 100
 _AMOUNT_BANDS = 5
+_LONGEST_RISK_TABLE = 10_000
+ONLY_TWO_CLASSES = "This is only for a scorecard of two classes."
 
 
 class Readout(ABC):
@@ -46,9 +49,17 @@ class Readout(ABC):
         """The one risk that sums up each total, if there is one."""
         return None
 
-    def risks_at(self, totals: np.ndarray, times: Sequence[float]) -> np.ndarray:
-        """For each total, the risk of an event by each of these times."""
-        raise NotImplementedError
+    def risk_table(self) -> list[tuple[float, ...]]:
+        raise AntrulesError(ONLY_TWO_CLASSES)
+
+    def _whole_totals(self) -> list[int]:
+        least, most = self.card.usual_totals(WIDEST_ODDS**2)
+        stride = 1 + int((most - least) // _LONGEST_RISK_TABLE)
+        return [*range(math.floor(least), math.ceil(most) + 1, stride)]
+
+    def cutoff_for(self, given: float | None) -> float | None:
+        """The total from which the scorecard predicts the class of its scale, if it has one."""
+        return None
 
     @property
     def has_whole_bands(self) -> bool:
@@ -72,7 +83,7 @@ class Readout(ABC):
         return self.edges.searchsorted(totals, "right")
 
     def sums(
-        self, totals: np.ndarray, kind: TargetKind, y: np.ndarray, weights: np.ndarray | None
+        self, totals: np.ndarray, kind: "TargetKind", y: np.ndarray, weights: np.ndarray | None
     ) -> np.ndarray:
         """One row for each of the summed bands."""
         centres = self.card.centres[len(self.card) + 1 :]
@@ -152,6 +163,22 @@ class CutoffReadout(Readout):
 
     def event_risks(self, totals: np.ndarray) -> np.ndarray:
         return self.probabilities_at(totals)[:, self.card.target.classes.index(self.card.positive)]
+
+    def risk_table(self) -> list[tuple[float, ...]]:
+        totals = self._whole_totals()
+        risks = self.probabilities_at(np.array(totals, np.float64))[:, self.card.scored_class]
+        return [*zip(totals, risks.tolist(), strict=True)]
+
+    def cutoff_for(self, given: float | None) -> float:
+        """By default at even odds, where a tie goes to the first class, as in `argmax`."""
+        card, cutoff = self.card, given
+        if cutoff is None:
+            cutoff = round(card.odds_scale.total_at(1), 9)
+            cutoff += card.is_whole and card.scored_class and float(cutoff).is_integer()
+        elif math.isinf(cutoff):
+            least, most = card.total_range
+            cutoff = math.floor(most) + 1 if cutoff > 0 else math.floor(least)
+        return plain_number(math.ceil(cutoff) if card.is_whole else cutoff)
 
     def row_lines(self, function: RowFunction) -> Iterator[str]:
         classes, scored = function.constant(self.card.target.classes), self.card.scored_class

@@ -32,12 +32,12 @@ class RuleList(PublicModel, DecisionList):
         The positive class, and the objective, costs and floors that the model was fitted for.
     interval : Interval, optional
         For amounts, how far the true amount may lie from the prediction.
-    curves : RiskCurves, optional
-        For survival, the risk over time under each rule and the default. They need the counts.
     profile : Profile, optional
         The counted rows column by column, which `check` compares later rows with.
     version : int, optional
         The rule file format to write. A list from a format 1 file keeps that format.
+    **recorded
+        Whatever else its kind of target takes from the counted rows.
 
     Attributes
     ----------

@@ -22,7 +22,7 @@ __all__ = ["Linear", "Scale", "Scorecard", "Term"]
 class Scorecard(PublicModel, AdditiveModel):
     """Rules whose points add up: every rule that matches a row adds to its total.
 
-    The total is an amount or a rate, or gives odds or a hazard. A scorecard is immutable, and its
+    The total is the prediction, or gives a risk by its `scale`. A scorecard is immutable, and its
     text is the saved model. Get one from a fitted estimator's `rules_`, or from `parse` or `load`.
 
     Parameters
@@ -42,7 +42,7 @@ class Scorecard(PublicModel, AdditiveModel):
     learned_rows : int, optional
         The size of the training data.
     scale : Scale, optional
-        For classes, how a total turns into odds. For survival, into a hazard ratio.
+        How a total turns into a risk, such as the odds of a class.
     multiplies : bool, default=False
         For amounts, whether the start and the points are factors.
     cutoff : float, optional
@@ -59,12 +59,12 @@ class Scorecard(PublicModel, AdditiveModel):
         The positive class, and the objective, costs and floors that the model was fitted for.
     interval : Interval, optional
         For amounts, how far the true amount may lie from the prediction.
-    curves : RiskCurves, optional
-        For survival, the risk over time at the total `scale.base`.
     profile : Profile, optional
         The counted rows column by column, which `check` compares later rows with.
     version : int, optional
         The rule file format to write. It is the oldest that can hold the scorecard.
+    **recorded
+        Whatever else its kind of target takes from the counted rows.
 
     Attributes
     ----------
@@ -111,8 +111,8 @@ class Scorecard(PublicModel, AdditiveModel):
         """A frame with one row for each bin: its `column`, `bin`, `points`, `rows` and `share`.
 
         For classes, also the event's `rate`, the weight of evidence (`woe`) and the column's
-        information value (`iv`); for amounts, the `mean` and `sd`; for rates, the `exposure` and
-        the `rate`; for survival, the `events` and the risk by each horizon. IF lines are not in it.
+        information value (`iv`). Otherwise, the figures of the bin's counts, such as the `mean`
+        and `sd` of amounts. IF lines are not in it.
         """
         from antrules.export.frame import bin_columns, frame_of
 

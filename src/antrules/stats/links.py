@@ -17,6 +17,7 @@ class Link:
     neutral = 0  # the number that changes no total
     least = -math.inf  # of any number
     largest_score = math.inf  # of one line, over its whole range
+    objective = "squared_error"  # the usual one, for a mean
 
     # In exported code, and then in text.
     operator = "+"
@@ -26,6 +27,7 @@ class Link:
     verb = "ADD"
     lone_start = "START"  # where no other line shows the link
     error_prefix = ""
+    bin_prefix = ""
 
     def effect_prefix(self, number: float) -> str:
         return "+" if number >= 0 else ""
@@ -51,6 +53,10 @@ class Link:
         """The effect that takes the prediction to the actual amount."""
         return actual - predicted
 
+    def unit_at(self, number: float, total: float) -> float:
+        """A change of `number` by some share of this moves the `total` by that share."""
+        return total
+
     def grid(self, least: float, most: float) -> np.ndarray:
         """Many round totals in a finite range, about evenly spaced as scores."""
         power = math.ceil(math.log10((most - least) / _MOST_GRID_POINTS))
@@ -67,6 +73,7 @@ class LogLink(Link):
     neutral = 1
     least = 0
     largest_score = 300
+    objective = "poisson"
 
     operator = "*"
     repeated_python = "{number} ** {times}"
@@ -75,6 +82,7 @@ class LogLink(Link):
     verb = "MULTIPLY BY"
     lone_start = "START FACTOR"
     error_prefix = "times "
+    bin_prefix = "x "
 
     def effect_prefix(self, number: float) -> str:
         return "x "
@@ -96,6 +104,9 @@ class LogLink(Link):
 
     def error(self, actual: Any, predicted: Any) -> Any:
         return actual / predicted
+
+    def unit_at(self, number: float, total: float) -> float:
+        return number
 
     def grid(self, least: float, most: float) -> np.ndarray:
         if least <= 0:

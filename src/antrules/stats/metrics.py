@@ -43,6 +43,7 @@ class Metric:
     digits: int | None = None  # after the point; None for a figure in the user's units
     higher_is_better: bool = False
     of_event: bool = False  # if there is an event; otherwise it is a mean over the classes
+    of_rows: bool = False  # it is the same whatever a model predicts
     limit: str | None = None  # the parameter that sets a floor or a cap on it
 
     @property
@@ -220,6 +221,7 @@ METRICS = {
         "observed risk",
         ("observed_risk", "rows"),
         meaning="by the horizon, after Kaplan and Meier",
+        of_rows=True,
         is_share=True,
     ),
     "rules": Metric("rules", digits=1),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from antrules.export.formulas import Formula, Holds, within
+from antrules.export.plans.hazards import HazardFormulas
 from antrules.export.plans.lists import ListFormulas
 from antrules.export.plans.scorecards import ScorecardFormulas
 from antrules.model.additive import AdditiveModel
@@ -11,7 +12,9 @@ from antrules.model.base import Model
 from antrules.model.decision_list import DecisionList
 from antrules.model.matching.matcher import Matcher
 from antrules.model.matching.regions import Regions
-from antrules.model.predictions import output_names, output_sources
+from antrules.model.predictions import output_names, output_sources, unknown_outputs
+
+_FURTHER_FORMULAS = {"survival": HazardFormulas}  # for the kinds that have outputs of their own
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ def plan_of(model: Model, names: Sequence[str]) -> Plan:
         form = ListFormulas(model, shares_rule=len(names) > 1)
     else:
         assert isinstance(model, AdditiveModel)
-        form = ScorecardFormulas(model, n_reasons=max(ranks.values(), default=0))
+        formulas = _FURTHER_FORMULAS.get(model.kind.name, ScorecardFormulas)
+        form = formulas(model, n_reasons=max(ranks.values(), default=0))
     sources = output_sources(model)
     outputs = {
         name: form.reason(ranks[name]) if name in ranks else form.output(sources[name])
@@ -48,5 +52,5 @@ def plan_of(model: Model, names: Sequence[str]) -> Plan:
 def full_plan(model: Model, reasons: int) -> Plan:
     """Of all the outputs that are known. A list without counts has no probabilities."""
     names, sources = output_names(model, reasons), output_sources(model)
-    unknown = () if model.has_probabilities else ("probability", "risk")
+    unknown = unknown_outputs(model)
     return plan_of(model, [name for name in names if sources.get(name) not in unknown])

@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-
 from antrules.export.formulas import (
     Constant,
     Formula,
@@ -22,11 +20,9 @@ from antrules.export.formulas import (
 from antrules.export.plans.intervals import interval_ends
 from antrules.export.plans.totals import totals_of
 from antrules.model.additive import AdditiveModel
-from antrules.model.hazards import ratios_at
 from antrules.model.inspection.reasons import Reason, scorecard_reasons
-from antrules.model.predictions import horizon_outputs
 
-_LARGEST_EXPONENT = 700.0  # beyond it, EXP is an error in some databases
+LARGEST_EXPONENT = 700.0  # beyond it, EXP is an error in some databases
 
 
 class ScorecardFormulas:
@@ -39,23 +35,7 @@ class ScorecardFormulas:
         """One of `predictions.output_sources`."""
         if source in ("low", "high"):
             return self._ends[source]
-        if (time := horizon_outputs(self.model).get(source)) is not None:
-            return self._risk_by(time)
         return getattr(self, source)
-
-    def _risk_by(self, time: float) -> Formula:
-        line, risk = f"the risk by {time}", self.model.required_curves().at([time]).item()
-        survival = Constant(1) - Printed(float(risk), "Baseline", line)
-        # Some databases refuse a power that is too small for a float.
-        most = _LARGEST_EXPONENT / max(-math.log1p(-risk), 1e-300) if risk < 1 else math.inf
-        ratio = self._hazard_ratio
-        if ratios_at(self.model.odds_scale, np.array(self.model.total_range))[1] > most:
-            ratio = clipped(ratio, None, most)
-        return Constant(1) - survival**ratio
-
-    @cached_property
-    def _hazard_ratio(self) -> Formula:
-        return Named("hazard ratio", self._odds(self._above_even))
 
     @cached_property
     def _ends(self) -> dict[str, Formula]:
@@ -184,7 +164,7 @@ class ScorecardFormulas:
     def _odds(self, points: Formula, sign: int = 1) -> Formula:
         exponent = points * (sign * math.log(2) / self.model.odds_scale.double)
         if self._may_overflow:
-            exponent = clipped(exponent, -_LARGEST_EXPONENT, _LARGEST_EXPONENT)
+            exponent = clipped(exponent, -LARGEST_EXPONENT, LARGEST_EXPONENT)
         return call("exp", exponent)
 
     @cached_property
@@ -197,4 +177,4 @@ class ScorecardFormulas:
             + sum(abs(t.points) * t.most_units for t in card.rules if t.label == start.label)
             for start in card.start_terms
         )
-        return 2 * reach * math.log(2) / card.odds_scale.double > _LARGEST_EXPONENT
+        return 2 * reach * math.log(2) / card.odds_scale.double > LARGEST_EXPONENT

@@ -1,10 +1,12 @@
 """How a target's column becomes one number for each row, and which rows sampling keeps apart."""
 
+from typing import Literal
+
 import numpy as np
 
 from antrules.errors import AntrulesError
 from antrules.frames.codings.amounts import AMOUNTS
-from antrules.frames.codings.base import Coded, Coding, CodingName
+from antrules.frames.codings.base import Coded, Coding
 from antrules.frames.codings.classes import CLASSES
 from antrules.frames.codings.compound import Compound
 from antrules.frames.codings.rates import RATES
@@ -27,8 +29,9 @@ __all__ = [
     "read_as",
 ]
 
+CodingName = Literal["classes", "amounts", "rates", "survival"]
 COMPOUNDS: tuple[Compound, ...] = (RATES, SURVIVAL)
-CODINGS: dict[CodingName, Coding] = {each.name: each for each in (CLASSES, AMOUNTS, *COMPOUNDS)}
+CODINGS: dict[str, Coding] = {each.name: each for each in (CLASSES, AMOUNTS, *COMPOUNDS)}
 
 
 def coding_of(target: Target) -> Coding:

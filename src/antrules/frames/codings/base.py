@@ -2,18 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 
 from antrules.frames.columns import Label, Target
 
 Coded = tuple[Target, np.ndarray]
-CodingName = Literal["classes", "amounts", "rates", "survival"]
 
 
 class Coding(ABC):
-    name: ClassVar[CodingName]
+    name: ClassVar[str]
     noun: ClassVar[str]  # for what one row has
     title: ClassVar[str]  # among the choices that a page offers
     marker: ClassVar[str | None] = None  # the further part that only it has, and cannot do without

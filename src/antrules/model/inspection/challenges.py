@@ -31,7 +31,7 @@ class Challenge:
 
 def goal_of(model: Model) -> Goal:
     """A scorecard of classes is always there to state risks."""
-    is_for_risk = model.form == "scorecard" and model.has_probabilities and not model.goal.objective
+    is_for_risk = model.form == "scorecard" and model.target.classes and not model.goal.objective
     return replace(model.goal, objective="log_loss") if is_for_risk else model.goal
 
 

@@ -70,8 +70,8 @@ class Difference:
             lines.append(JUDGES[self.kind].move_text(*self.moves))
         said = {each.measure for each in self.challenge.comparisons} if self.challenge else set()
         for name, title in self.titles.items():
-            # Accuracy's line also counts the rows. An observed risk is of the rows, not of a model.
-            if name in said - {"accuracy"} | {"observed_risk"}:
+            # Accuracy's line also counts the rows.
+            if name in said - {"accuracy"} or METRICS[name].of_rows:
                 continue
             before, after = (METRICS[name].phrase(value, 2) for value in self.measures[name])
             rows = f": {self.fixed:,} now right, {self.broken:,} now wrong" * (name == "accuracy")

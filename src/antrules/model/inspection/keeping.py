@@ -60,8 +60,8 @@ def order_of(scoring: Scoring, keeps_shapes: bool = False) -> Order:
 
 
 def _base_levels(model: Model) -> Iterator[int]:
-    """In each column of a tariff, the first bin whose factor is 1. The start is its rate."""
-    if isinstance(model, AdditiveModel) and model.target.exposure:
+    """In each column, the first bin that changes no total, if the kind keeps one."""
+    if isinstance(model, AdditiveModel) and model.kind.has_base_levels:
         for column, span in zip(model.characteristics or (), model.spans, strict=True):
             bins = enumerate(column.bins[:1] if column.is_curve else column.bins, span.start)
             yield from [k for k, each in bins if each.points == model.link.neutral][:1]

@@ -7,22 +7,17 @@ from functools import partial
 import numpy as np
 
 from antrules.errors import AntrulesError, AntrulesWarning
-from antrules.frames.cases import Cases
 from antrules.frames.passes import Passes
 from antrules.model.additive import AdditiveModel
 from antrules.model.base import Model
 from antrules.model.decision_list import DecisionList
-from antrules.model.inspection.hazards import hazard_ratios, with_baseline_held
 from antrules.model.inspection.keeping import order_of, pinned_places, step_signs
 from antrules.model.inspection.scoring import LossSums, M, Scoring, losses_of, units_of
 from antrules.model.text.values import name_text
 from antrules.stats.credibility import segment_amounts
-from antrules.stats.links import LOG, Link
 from antrules.stats.losses import Loss, TweedieDeviance
 from antrules.stats.newton import FLAT_PRIOR, TERM_PRIOR, Bounds, Estimate, Prior, solve
-from antrules.stats.outliers import extremes, usual_range
 from antrules.stats.rounding import rounded
-from antrules.stats.units import Units
 
 _MOST_RULES = 2_000  # each pass costs the square of this for each row
 _MOST_STEPS = 60
@@ -36,7 +31,7 @@ class _AllRows:
 
     def __init__(self, scoring: Scoring, passes: Passes) -> None:
         self.scoring, self._rows = scoring, passes
-        self.passes = with_baseline_held(scoring.model, passes)
+        self.passes = scoring.model.kind.as_fitted(scoring.model, passes)
         self.mean_error = 1.0  # of the scores in the last pass
 
     def derivatives(
@@ -48,7 +43,7 @@ class _AllRows:
         )
         loss = self.scoring.loss.smoothed_for(self.mean_error * (_SHARPER if is_list else 1))
         self.trial = replace(self.scoring.at(coefficients), loss=loss)
-        self.passes = with_baseline_held(self.trial.model, self._rows)
+        self.passes = self.trial.model.kind.as_fitted(self.trial.model, self._rows)
         parts = self.passes.map(partial(self.trial.sums, across_classes=True))
         sums = self.sums = LossSums.total(parts)
         self.mean_error = sums.errors[is_level].sum() / sums.weight[is_level].sum()
@@ -77,16 +72,16 @@ def with_fitted_points(model: M, passes: Passes) -> M:
         raise AntrulesError(
             f"Points need rows of every class, and there are none of {absent[:10]}."
         )
-    if model.target.event and isinstance(model, DecisionList):
-        ratios, pinned = hazard_ratios(model, passes), pinned_places(model)
-        kept = [model.numbers[k] if k in pinned else ratio for k, ratio in enumerate(ratios)]
-        return replace(model.with_numbers(kept), counts=None)
-    model = replace(model, curves=None)  # a baseline is fitted with the points
+    if isinstance(model, DecisionList) and (exact := model.kind.exact_amounts(model, passes)):
+        pinned = pinned_places(model)
+        kept = [model.numbers[k] if k in pinned else number for k, number in enumerate(exact)]
+        return model.with_numbers(kept).uncounted()
+    model = model.uncounted()
     fit = _PointsFit(model, passes, keeps_shapes=False)
     numbers = fit.numbers()
     if fit.order.holds(fit.scoring.coefficients) and not fit.improves(numbers):
-        return replace(model, counts=None)
-    fitted = replace(model.with_numbers(numbers.tolist()), counts=None)
+        return model
+    fitted = model.with_numbers(numbers.tolist())
     if turned := _turned(model, fitted):
         message = f"On these rows, {turned} point the other way. Review them before use."
         warnings.warn(message, AntrulesWarning, stacklevel=4)
@@ -96,7 +91,7 @@ def with_fitted_points(model: M, passes: Passes) -> M:
 def with_points_as_fitted(model: M, passes: Passes) -> M:
     """On the rows that chose the rules, so that each column and line keeps its direction."""
     numbers = _PointsFit(model, passes, keeps_shapes=True).numbers()
-    return replace(model.with_numbers(numbers.tolist()), counts=None, curves=None)
+    return model.uncounted().with_numbers(numbers.tolist())
 
 
 class _PointsFit:
@@ -104,8 +99,7 @@ class _PointsFit:
 
     def __init__(self, model: Model, passes: Passes, keeps_shapes: bool) -> None:
         loss = _loss(model)
-        of_rows = _units_of_rates if model.target.exposure else _units_of_amounts
-        units = units_of(model, partial(of_rows, passes, loss.link))
+        units = units_of(model, partial(model.kind.units, passes, loss.link))
         self.scoring = scoring = Scoring(model, loss, units)
         self.design, self.order = _AllRows(scoring, passes), order_of(scoring, keeps_shapes)
         old = scoring.coefficients
@@ -189,42 +183,3 @@ def _loss(model: Model) -> Loss:
     if not loss.has_curvature:
         raise AntrulesError("Factors can be refitted only to a mean. Use the objective poisson.")
     return model.kind.loss()
-
-
-def _units_of_amounts(passes: Passes, link: Link) -> Units:
-    ends, sizes = zip(*passes.map(_extremes), strict=True)
-    amounts = np.concatenate(ends)
-    limits = usual_range(amounts, sum(sizes))
-    if link is LOG and (amounts.min() < 0 or limits[1] <= 0):
-        raise AntrulesError(
-            "A scorecard that multiplies needs amounts of zero or more, not all zero."
-        )
-    centres, spreads, weights = np.array(passes.map(partial(_moments, limits))).T
-    # Two amounts, one spread to either side of its centre, have the moments of a whole part.
-    pairs = np.concatenate([centres - spreads, centres + spreads])
-    units = Units.of_amounts(pairs, np.tile(weights, 2), link, (pairs.min(), pairs.max()))
-    return replace(units, limits=limits)
-
-
-def _units_of_rates(passes: Passes, link: Link) -> Units:
-    """No rate is wild: a claim in a short exposure is still one claim."""
-    amount, exposure = passes.total(_amount_and_exposure)
-    if not amount:
-        raise AntrulesError("Every amount is zero, so no rates can be fitted to these rows.")
-    ends = (0.0, 2 * amount / exposure)  # whose mean and spread are both the rate of all rows
-    return replace(Units.of_amounts(np.array(ends), None, link, ends), limits=(0, np.inf))
-
-
-def _amount_and_exposure(cases: Cases) -> np.ndarray:
-    return np.array([cases.y["amount"], cases.y["exposure"]]) @ cases.row_weights()
-
-
-def _extremes(cases: Cases) -> tuple[np.ndarray, int]:
-    amounts = cases.y if cases.weights is None else cases.y[cases.weights > 0]
-    return extremes(amounts), len(amounts)
-
-
-def _moments(limits: tuple[float, float], cases: Cases) -> tuple[float, float, float]:
-    weight = cases.row_weights().sum()
-    units = Units.of_amounts(cases.y, cases.weights if weight else None, limits=limits)
-    return units.centre, units.spread * (not units.is_constant), weight

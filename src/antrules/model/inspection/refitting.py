@@ -29,7 +29,7 @@ def refitted(
     passes = passes_over(X, y, sample_weight, model.target, model.columns)
     if y is None and not isinstance(X, Passes):
         raise AntrulesError("Counts need the rows' labels or amounts. Pass y as well as X.")
-    if points and isinstance(model, DecisionList) and model.kind.has_probabilities:
+    if points and not model.has_numbers:
         raise AntrulesError("A list of classes has no points to refit. Edit its labels instead.")
     passes.header.positions_of(model.columns)
     counted = _counted(model, passes, warn=True)

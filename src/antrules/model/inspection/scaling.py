@@ -23,7 +23,7 @@ def settled(card: Card, count: Callable[[Card], Card], min_rows: float, has_star
     def counted(card: Card) -> Card:
         if not has_start and card.scale and not card.by_class and card.start:
             card = _moved(card, 0)
-        return count(replace(card, curves=None)) if card.counts is None else card
+        return count(card.uncounted()) if card.counts is None else card
 
     if not card.is_table:
         return counted(card)
@@ -31,7 +31,7 @@ def settled(card: Card, count: Callable[[Card], Card], min_rows: float, has_star
     if card.scale is None or any(lowest):  # rebuilding a card is a good part of a small fit
         card = levelled(card)
     card = counted(with_neutral_points(counted(card), min_rows))
-    return count(replace(stretched(card), curves=None)) if card.goal.total_range else card
+    return count(stretched(card).uncounted()) if card.goal.total_range else card
 
 
 def on_scale(card: Card, scale: Scale, numbers: list[float]) -> Card:

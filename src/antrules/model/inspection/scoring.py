@@ -9,7 +9,6 @@ from typing import Generic, NamedTuple, Self, TypeVar
 import numpy as np
 
 from antrules.frames.cases import Cases
-from antrules.frames.codings import RATES
 from antrules.model.additive import AdditiveModel, Scale
 from antrules.model.base import Model
 from antrules.model.matching.matcher import Block
@@ -109,12 +108,11 @@ class Scored:
         self.scoring, self.block, model = scoring, block, scoring.model
         self.scores = np.atleast_2d(scoring.units.scores(model.block_totals(block)).T)
         self.offsets = np.broadcast_to(0.0, self.scores.shape)
-        exposure = y["exposure"][None] if RATES.takes(y) else None
-        if exposure is not None:
-            rates = RATES.rates(y)
-            self.targets = (rates if scoring.scale else scoring.units.targets(rates))[None]
-        elif scoring.scale is None:
+        y, exposure = model.kind.observed(y)
+        if scoring.scale is None:
             self.targets = scoring.units.targets(y)[None]
+        elif not model.target.classes:  # the scale's points are for ratios to its base
+            self.targets = y[None]
         elif scoring.scale.label is None:  # with the other scores held still, it is a log loss
             self.targets = y == np.arange(len(self.scores))[:, None]
             odds = np.exp((self.scores - self.scores.max(axis=0)).clip(-MOST_LOG))
@@ -123,9 +121,8 @@ class Scored:
             self.offsets = -np.log(others) - self.scores.max(axis=0)
         else:
             self.targets = (y == model.target.classes.index(scoring.scale.label))[None]
-        self.loss = replace(scoring.loss, exposure=exposure).on(
-            self.targets, np.ones(1), self.offsets
-        )
+        loss = replace(scoring.loss, exposure=None if exposure is None else exposure[None])
+        self.loss = loss.on(self.targets, np.ones(1), self.offsets)
 
     def gains(self, outputs: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """The loss that each of these rows would save with these scores."""

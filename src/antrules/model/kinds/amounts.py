@@ -2,16 +2,24 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
+from antrules.errors import AntrulesError
+from antrules.frames.cases import Cases
 from antrules.frames.columns import Label
+from antrules.frames.passes import Passes
 from antrules.model.kinds.base import COUNT_DECIMALS, Counts, TargetKind, masked_totals
 from antrules.model.kinds.measures import AmountMeasures
+from antrules.stats.links import LOG, Link
 from antrules.stats.losses import Loss, loss_for
 from antrules.stats.metrics import amount_text
+from antrules.stats.outliers import extremes, usual_range
 from antrules.stats.rounding import plain_number, rounded
+from antrules.stats.units import Units
 
 _ROUNDING_NOISE = 1e-12  # of a variance, as a share of the mean square that it was taken from
 _SMALL_SHARE = 0.05
@@ -81,6 +89,20 @@ class Amounts(Numbers):
     def loss(self, objective: str | None = None, quantile: float | None = None) -> Loss:
         return loss_for(objective, quantile, self.link)
 
+    def units(self, passes: Passes, link: Link) -> Units:
+        ends, sizes = zip(*passes.map(_extremes), strict=True)
+        amounts = np.concatenate(ends)
+        limits = usual_range(amounts, sum(sizes))
+        if link is LOG and (amounts.min() < 0 or limits[1] <= 0):
+            raise AntrulesError(
+                "A scorecard that multiplies needs amounts of zero or more, not all zero."
+            )
+        centres, spreads, weights = np.array(passes.map(partial(_part_moments, limits))).T
+        # Two amounts, one spread to either side of its centre, have the moments of a whole part.
+        pairs = np.concatenate([centres - spreads, centres + spreads])
+        units = Units.of_amounts(pairs, np.tile(weights, 2), link, (pairs.min(), pairs.max()))
+        return replace(units, limits=limits)
+
     def sums(
         self, groups: np.ndarray, centres: np.ndarray, y: np.ndarray, weights: np.ndarray | None
     ) -> np.ndarray:
@@ -140,3 +162,14 @@ def _rounded_moments(rows: float, mean: float, spread: float) -> tuple[float, ..
 
 def has_mean(counts: Sequence[float]) -> bool:
     return bool(counts[0]) and not math.isnan(counts[1])
+
+
+def _extremes(cases: Cases) -> tuple[np.ndarray, int]:
+    amounts = cases.y if cases.weights is None else cases.y[cases.weights > 0]
+    return extremes(amounts), len(amounts)
+
+
+def _part_moments(limits: tuple[float, float], cases: Cases) -> tuple[float, float, float]:
+    weight = cases.row_weights().sum()
+    units = Units.of_amounts(cases.y, cases.weights if weight else None, limits=limits)
+    return units.centre, units.spread * (not units.is_constant), weight

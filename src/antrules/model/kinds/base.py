@@ -12,11 +12,16 @@ from antrules.frames.codings import coding_of, read_as
 from antrules.frames.columns import Label, Target
 from antrules.frames.passes import Passes
 from antrules.model.kinds.measures import Measures
+from antrules.model.readouts import DirectReadout, Readout
 from antrules.stats.links import IDENTITY, Link
 from antrules.stats.losses import Loss
+from antrules.stats.units import Units
 
 if TYPE_CHECKING:
+    from antrules.model.additive import AdditiveModel
     from antrules.model.base import Model
+    from antrules.model.decision_list import DecisionList
+    from antrules.model.terms import Scale
 
 Counts = tuple[tuple[float, ...], ...]
 COUNT_DECIMALS = 3  # of weighted counts, which people read
@@ -47,14 +52,11 @@ class TargetKind(ABC):
     has_probabilities: ClassVar[bool] = False
     has_intervals: ClassVar[bool] = False
     has_scale: ClassVar[bool] = False  # whether a scorecard states what its points mean
+    has_base_levels: ClassVar[bool] = False  # whether each column keeps one neutral bin
     rate_place: ClassVar[int] = 1  # without classes: the count that sums up a line's outcomes
 
     def with_target(self, target: Target) -> Self:
         return replace(self, target=target)
-
-    def as_fitted(self, model: "Model", passes: Passes) -> Passes:
-        """The rows as the `loss` takes them, at the model's present numbers."""
-        return passes
 
     def read(self, y: Any) -> tuple[Target, np.ndarray]:
         """The target, with any classes that only `y` has, and each row's outcome."""
@@ -77,9 +79,25 @@ class TargetKind(ABC):
             f"This model predicts {self.subject}, so it has no probabilities. See {self.see_also}."
         )
 
-    def probabilities(self, counts: Counts, version: int) -> np.ndarray | None:
-        """Of each class in each group, as this format of rule files smooths them."""
+    def rule_probabilities(self, rules: "DecisionList") -> np.ndarray | None:
+        """What a counted list states under each rule: of each class, or the `risk_outputs`."""
         return None
+
+    def risk_outputs(self, model: "Model") -> list[str]:
+        """Without classes: what `predict` calls each of the probabilities that a model states."""
+        return []
+
+    def readout_type(self, card: "AdditiveModel") -> type[Readout]:
+        return DirectReadout
+
+    def named_scale(self, scale: "Scale") -> "Scale":
+        """As a scorecard of this target holds it."""
+        return scale
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The learner's parameters that the target records."""
+        return {}
 
     def require_intervals(self) -> None:
         raise AntrulesError(f"Intervals are for amounts. For {self.name}, see {self.see_also}.")
@@ -96,6 +114,22 @@ class TargetKind(ABC):
     def recorded(self, sums: np.ndarray, centres: np.ndarray) -> dict[str, Any]:
         """The fields that a model takes from the sums of groups that share no row."""
         return {"counts": self.counts(sums, centres)}
+
+    def as_fitted(self, model: "Model", passes: Passes) -> Passes:
+        """The rows as the `loss` takes them, at the model's present numbers."""
+        return passes
+
+    def observed(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """Of rows `as_fitted`: what the `loss` aims at, and its `exposure` if it has one."""
+        return y, None
+
+    def units(self, passes: Passes, link: Link) -> Units:
+        """Without a scale: those in which a model's numbers are fitted to these rows."""
+        raise NotImplementedError
+
+    def exact_amounts(self, rules: "DecisionList", passes: Passes) -> list[float] | None:
+        """A list's new numbers, if they follow from sums and need no solver."""
+        return None
 
     @property
     @abstractmethod

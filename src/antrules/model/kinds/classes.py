@@ -1,7 +1,7 @@
 """A target of classes."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -10,7 +10,12 @@ from antrules.frames.columns import Label
 from antrules.frames.labels import find_class
 from antrules.model.kinds.base import COUNT_DECIMALS, Counts, TargetKind, masked_totals
 from antrules.model.kinds.measures import ClassMeasures
+from antrules.model.readouts import CutoffReadout, HighestReadout, Readout
 from antrules.stats.losses import LogLoss, Loss
+
+if TYPE_CHECKING:
+    from antrules.model.additive import AdditiveModel
+    from antrules.model.decision_list import DecisionList
 
 _FEW_CLASSES = 12  # up to this many, a mask for each class beats gathering a rule's rows
 
@@ -40,8 +45,13 @@ class Classes(TargetKind):
     def require_probabilities(self) -> None:
         pass
 
-    def probabilities(self, counts: Counts, version: int) -> np.ndarray:
-        return (smoothed if version == 1 else rule_probabilities)(np.array(counts, np.float64))
+    def rule_probabilities(self, rules: "DecisionList") -> np.ndarray:
+        """As its format of rule files smooths them."""
+        smooth = smoothed if rules.version == 1 else rule_probabilities
+        return smooth(np.array(rules.counts, np.float64))
+
+    def readout_type(self, card: "AdditiveModel") -> type[Readout]:
+        return HighestReadout if card.by_class else CutoffReadout
 
     @property
     def measures(self) -> ClassMeasures:

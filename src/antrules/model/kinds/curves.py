@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from antrules.errors import AntrulesError
+from antrules.frames.columns import Target
 from antrules.model.kinds.amounts import FEWEST_SHOWN
 from antrules.stats.rounding import plain_number, rounded
 from antrules.stats.survival import LifeTable, round_time
@@ -69,6 +70,11 @@ def checked_times(given: Any) -> list[float]:
 def usual_horizon(cohort: LifeTable) -> float:
     """The median of the times above zero, rounded down."""
     return round_time(cohort.last_time(cohort.exits[cohort.times > 0].sum() / 2))
+
+
+def with_horizon(target: Target, cohort: LifeTable) -> Target:
+    """The usual one, unless the target has its own."""
+    return replace(target, horizons=target.horizons or (usual_horizon(cohort),))
 
 
 def curve_times(cohort: LifeTable, horizons: Sequence[float]) -> list[float]:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -108,6 +108,10 @@ class Measures(ABC):
         """By measure, the outcome that the baseline gives every row."""
         (usual, *_), better = self._constants(goal, training)
         return {name: usual if better.get(name) is None else better[name] for name in self.names}
+
+    def asked_of(self, estimator: Any) -> Self:
+        """With whatever its parameters say of how it is to be judged."""
+        return self
 
     def aligned(self, said: Predictions, classes: Iterable[Label]) -> Predictions:
         """The predictions of a model that knows only these `classes`, in terms of the target's."""

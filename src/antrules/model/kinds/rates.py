@@ -1,20 +1,25 @@
 """A target of rates: an amount for each unit of exposure."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from antrules.errors import AntrulesError
 from antrules.frames.cases import Cases
-from antrules.frames.codings import RATES
+from antrules.frames.codings.rates import RATES
+from antrules.frames.passes import Passes
 from antrules.model.goal import Goal
 from antrules.model.kinds.amounts import WITHHELD, Numbers, are_few, has_mean
 from antrules.model.kinds.base import COUNT_DECIMALS, Counts, masked_totals
 from antrules.model.kinds.measures import Measures, Predictions, RowParts
 from antrules.stats.deviance import unit_deviance
+from antrules.stats.links import Link
 from antrules.stats.losses import USUAL_POWER, Loss, loss_for
 from antrules.stats.metrics import Sums, ratio
 from antrules.stats.rounding import plain_number, significant
+from antrules.stats.units import Units
 
 _EXPOSURE_DIGITS, _RATE_DIGITS = 4, 3  # too few to work out one large claim from other lines
 
@@ -78,6 +83,7 @@ class Rates(Numbers):
     width = 6
     count_names = ("rows", "exposure", "rate")
     rate_place = 2
+    has_base_levels = True  # the start is then their rate, as in a tariff
 
     @property
     def measures(self) -> RateMeasures:
@@ -85,6 +91,17 @@ class Rates(Numbers):
 
     def loss(self, objective: str | None = None, quantile: float | None = None) -> Loss:
         return loss_for(objective, None, self.link)
+
+    def observed(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return RATES.rates(y), y["exposure"]
+
+    def units(self, passes: Passes, link: Link) -> Units:
+        """No rate is wild: a claim in a short exposure is still one claim."""
+        amount, exposure = passes.total(_amount_and_exposure)
+        if not amount:
+            raise AntrulesError("Every amount is zero, so no rates can be fitted to these rows.")
+        ends = (0.0, 2 * amount / exposure)  # whose mean and spread are both the rate of all rows
+        return replace(Units.of_amounts(np.array(ends), None, link, ends), limits=(0, np.inf))
 
     def sums(
         self, groups: np.ndarray, centres: np.ndarray, y: np.ndarray, weights: np.ndarray | None
@@ -109,6 +126,10 @@ class Rates(Numbers):
         _, exposures, rates = np.reshape([*filter(has_mean, counts)], (-1, 3)).T
         rate = float(ratio(exposures @ rates, exposures.sum()))
         return _rounded(float(self.rows(counts).sum()), exposures.sum(), rate)
+
+
+def _amount_and_exposure(cases: Cases) -> np.ndarray:
+    return np.array([cases.y["amount"], cases.y["exposure"]]) @ cases.row_weights()
 
 
 def _parts(y: np.ndarray, weights: np.ndarray | None) -> np.ndarray:

@@ -13,13 +13,15 @@ from antrules.model.kinds.amounts import WITHHELD, Numbers, are_few, has_mean
 from antrules.model.kinds.base import COUNT_DECIMALS, Counts
 from antrules.model.kinds.curves import (
     RiskCurves,
+    checked_times,
     curve_times,
     raised,
     risk_name,
     rounded_risk,
-    usual_horizon,
+    with_horizon,
 )
-from antrules.model.kinds.hazards import with_baseline_held
+from antrules.model.kinds.hazard_readout import HazardReadout
+from antrules.model.kinds.hazards import TABLE, hazard_ratios, with_baseline_held
 from antrules.model.kinds.measures import Measures, Predictions, RowParts
 from antrules.stats.concordance import pairs_by_row
 from antrules.stats.hazards import BaselineHeld
@@ -31,8 +33,8 @@ from antrules.stats.survival import LifeTable, credible_risks
 if TYPE_CHECKING:
     from antrules.model.additive import AdditiveModel
     from antrules.model.base import Model
-
-TABLE = 2  # the place of the life table among a group's sums
+    from antrules.model.decision_list import DecisionList
+    from antrules.model.terms import Scale
 
 
 class SurvivalMeasures(Measures):
@@ -67,6 +69,12 @@ class SurvivalMeasures(Measures):
         if said.confidence is not None and self.target.horizons:
             parts["predicted_risk"] = RowParts(said.confidence[said.answer, 0])
         return parts
+
+    def asked_of(self, estimator: Any) -> Self:
+        """Risks are judged only by a horizon that is given, as each fit would choose its own."""
+        horizon = getattr(estimator, "horizon", None)
+        horizons = () if horizon is None else tuple(sorted(checked_times(horizon)))
+        return replace(self, target=replace(self.target, horizons=horizons))
 
     def served(self, goal: Goal, cases: Cases) -> str:
         return "concordance"
@@ -118,6 +126,28 @@ class Survival(Numbers):
     def as_fitted(self, model: "Model", passes: Passes) -> Passes:
         return with_baseline_held(cast("AdditiveModel", model), passes)
 
+    def observed(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return y["ratio"], y["exposure"]
+
+    def exact_amounts(self, rules: "DecisionList", passes: Passes) -> list[float]:
+        return hazard_ratios(rules, passes)
+
+    def rule_probabilities(self, rules: "DecisionList") -> np.ndarray | None:
+        return rules.curves and rules.curves.at(self.target.horizons)
+
+    def risk_outputs(self, model: "Model") -> list[str]:
+        return [*map(risk_name, self.target.horizons)] if model.curves else []
+
+    def readout_type(self, card: "AdditiveModel") -> type[HazardReadout]:
+        return HazardReadout
+
+    def named_scale(self, scale: "Scale") -> "Scale":
+        return replace(scale, label=self.target.event)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"horizon": [*self.target.horizons] or None}
+
     @staticmethod
     def rate_text(rate: float) -> str:
         return f"{rate:.1%}"
@@ -136,11 +166,6 @@ class Survival(Numbers):
     def rows(self, counts: Any) -> np.ndarray:
         return np.asarray(counts)[..., 0].astype(np.float64)
 
-    def with_horizon_for(self, cohort: LifeTable) -> Self:
-        """The usual horizon, unless the target has its own."""
-        horizons = self.target.horizons or (usual_horizon(cohort),)
-        return self.with_target(replace(self.target, horizons=horizons))
-
     def counts(self, sums: np.ndarray, centres: np.ndarray) -> Counts:
         horizons, counts = self.target.horizons, []
         for (rows, events, table), is_few in zip(sums, are_few(self.rows(sums)), strict=True):
@@ -151,7 +176,7 @@ class Survival(Numbers):
     def recorded(self, sums: np.ndarray, centres: np.ndarray) -> dict[str, Any]:
         """The counts are as observed. The curves predict, so they allow for chance."""
         cohort = sums[:, TABLE].sum()
-        kind = self.with_horizon_for(cohort)
+        kind = self.with_target(with_horizon(self.target, cohort))
         times = curve_times(cohort, kind.target.horizons)
         rows, events = sums[:, :TABLE].astype(np.float64).T
         is_few, implied = are_few(rows), raised(cohort.risk(times), centres)

@@ -8,13 +8,14 @@ from antrules.model.additive import AdditiveModel
 from antrules.model.characteristics import Bin, Characteristic, Role, run_of
 from antrules.model.terms import Term
 from antrules.model.text.values import label_text, name_text, quoted, value_text
-from antrules.stats.links import LOG, Link
+from antrules.model.text.wordings import WORDINGS
+from antrules.stats.links import Link
 
 # A line that starts with one of these is no column's heading.
 LINE_START = re.compile(
     r"(?i)(antrules|target|positive|goal|constraint|learned|counted|interval|column|points|start"
     r"|if|elif|else|elseif|and|then|add|multiply|predict|predicted|favou?r|total|profile"
-    r"|risk\s+(at|under))\b"
+    rf"{''.join(f'|{each.line_start}' for each in WORDINGS.values() if each.line_start)})\b"
 )
 CURVE = "in proportion between"
 # A range with no low end, with both ends, and with no high end; by the side that is closed.
@@ -63,7 +64,7 @@ def bin_name(characteristic: Characteristic, each: Bin, column: Column, brief: b
 
 
 def points_text(each: Bin | Term, link: Link) -> str:
-    return "x " * (link is LOG) + value_text(each.points)
+    return link.bin_prefix + value_text(each.points)
 
 
 def heading_text(characteristic: Characteristic) -> str:
@@ -79,7 +80,7 @@ def table_lines(card: AdditiveModel, counts: Sequence[str]) -> Iterator[str]:
     points = [points_text(each, card.link) for _, each in card.bins]
     width = min(max(len(lines[-1]) for lines in texts), _WIDEST_BIN)
     digits = max(map(len, points))
-    justified = str.ljust if card.multiplies else str.rjust
+    justified = str.ljust if card.link.bin_prefix else str.rjust  # each sign by its number
     for characteristic, span in zip(card.characteristics or (), card.spans, strict=True):
         yield heading_text(characteristic)
         if characteristic.note:

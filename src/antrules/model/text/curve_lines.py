@@ -15,7 +15,8 @@ from antrules.model.text.values import number_text, value_text
 from antrules.stats.rounding import plain_number
 
 GRAMMAR = r"""
-_follow_up: event ("," entry)? ("," horizons)?
+%extend _target_details: event ("," entry)? ("," horizons)?
+%extend _header: further
 event: _TIME_TO _word
 entry: _FROM _word
 horizons: _RISK_BY WORD ("," WORD)*
@@ -24,6 +25,11 @@ _TIME_TO.2: /time\s+to\b/i
 _RISK_BY.2: /risk\s+by\b/i
 _BY_TIME.2: /by(?=\s+[0-9.])/i
 CURVE.2: /(risk\s+at\s+the\s+baseline|(predicted\s+)?risk\s+under\s+(rule\s+[0-9]+|else))\s*:/i
+"""
+SCALE_GRAMMAR = r"""
+%extend _meaning: _BASELINE
+%extend _DOUBLE: /more\s+doubles?\s+(its|the)\s+hazard\b/i
+_BASELINE.2: /the\s+baseline\b/i
 """
 RATIO_WORDS = "hazard ratio"
 _IN_A_LINE = 5

@@ -11,8 +11,9 @@ from antrules.model.text.values import braced, name_text, number_text
 
 GRAMMAR = r"""
 profile: PROFILE _word? ":" profile_numbers ("," profile_figure)*
-!profile_numbers: WORD "{" WORD ("," WORD)* "}"
+profile_numbers: WORD "{" WORD ("," WORD)* RBRACE
 profile_figure: WORD WORD
+RBRACE: "}"
 PROFILE.2: /profile\b/i
 """
 
@@ -36,7 +37,7 @@ def read_profile(lines: list[list[Any]]) -> Profile | None:
     whole, columns = None, []
     for start, *parts in lines:
         name = text_of(parts.pop(0)) if isinstance(parts[0], str) else None
-        numbers = tuple(number_of(each) for each in parts[0].children[1:] if each.type == "WORD")
+        numbers = tuple(map(number_of, parts[0].children[1:-1]))
         pairs = (part.children for part in parts[1:])
         # A column's numbers may be of any size.
         figures = {str(key): number_of(value, largest=math.inf) for key, value in pairs}

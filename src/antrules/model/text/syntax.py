@@ -14,12 +14,12 @@ from antrules.model.base import NEWEST_FORMAT
 from antrules.model.text import (
     column_lines,
     constraint_lines,
-    curve_lines,
     interval_lines,
     profile_lines,
 )
 from antrules.model.text.tokens import fail_at
 from antrules.model.text.values import KEYWORDS
+from antrules.model.text.wordings import WORDINGS
 from antrules.model.text.words import SCALE_EXAMPLE
 
 _LETTER = r"""[^\s"“”„`,;{}\[\]()=<>!≤≥≠&|]"""
@@ -41,11 +41,11 @@ def _phrase(no_keyword: str) -> str:
 
 _SHARED = rf"""
 _header: version | target | positive | goal | constraint | learned | counted | column | profile
-    | interval | further
+    | interval
 version: _ANTRULES WORD
-target: _TARGET _word (":" classes)? ("(" (spellings | amount | exposure | _follow_up) ")")?
+target: _TARGET _word (":" classes)? ("(" _target_details ")")?
+_target_details: spellings | amount
 amount: _AMOUNT
-exposure: _RATE_PER _word
 classes: _word ("," _word)*
 positive: _POSITIVE _word
 goal: _GOAL setting ("," setting)*
@@ -56,7 +56,6 @@ counted: _COUNTED WORD
 _word: WORD | STRING
 {column_lines.GRAMMAR}
 {constraint_lines.GRAMMAR}
-{curve_lines.GRAMMAR}
 {interval_lines.GRAMMAR}
 {profile_lines.GRAMMAR}
 
@@ -75,7 +74,6 @@ _LEARNED.2: /learned\s+from\b/i
 _ROWS.2: /rows?\b/i
 _COUNTED.2: /counted\b/i
 _AMOUNT.2: /amounts?\b/i
-_RATE_PER.2: /rate\s+per\b/i
 _POSITIVE.2: /positive\b:?/i
 _GOAL.2: /goal\b:?/i
 _FROM.2: /from\b/i
@@ -112,7 +110,7 @@ ELSE.2: /else\b:?/i
 _SCORECARD = rf"""
 start: (_header | scale | begin | term | cutoff | limit | favour | band)*
 scale: POINTS (EACH_CLASS ":" | _word ":" WORD _IS _meaning _ALSO) WORD _DOUBLE
-_meaning: _EVEN | _ODDS WORD _TO_ONE? | _BASELINE
+_meaning: _EVEN | _ODDS WORD _TO_ONE?
 begin: START (WORD | share ("," share)*) COUNTS?
 share: WORD _FOR _word
 term: (IF (_conditions | _ALWAYS) _THEN?)? effect COUNTS?
@@ -128,11 +126,10 @@ POINTS.2: /points\s+for\b/i
 EACH_CLASS.2: /each\s+class\b/i
 _IS.2: /is\b/i
 _EVEN.2: /even\s+odds\b/i
-_BASELINE.2: /the\s+baseline\b/i
 _ODDS.2: /odds\s+of\b/i
 _TO_ONE.3: /(to\s+|:\s*)1\b/i
 _ALSO.2: /,?\s*and\b|,/i
-_DOUBLE.2: /more\s+doubles?\s+(them|(its|the)\s+(odds|hazard))\b/i
+_DOUBLE.2: /more\s+doubles?\s+(them|(its|the)\s+odds)\b/i
 START.2: /start(\s+factor)?\b/i
 _FOR.2: /for\b/i
 ADD.2: /add\b/i
@@ -226,6 +223,8 @@ def statements(text: str, scorecard: bool) -> list[Tree]:
 def _parser(scorecard: bool) -> Lark:
     """Its tables are kept on disk, as building them takes longer than a small prediction."""
     grammar, kept = (_SCORECARD if scorecard else _LIST) + _SHARED, ""
+    for wording in WORDINGS.values():
+        grammar += wording.grammar + wording.scorecard_grammar * scorecard
     with suppress(OSError):  # in the user's own folder: Lark's default is the shared temporary one
         folder = platformdirs.user_cache_path("antrules", ensure_exists=True)
         path = folder / f"grammar-{sha256(grammar.encode()).hexdigest()[:16]}"

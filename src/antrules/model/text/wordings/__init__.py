@@ -9,7 +9,7 @@ from antrules.model.text.wordings.classes import ClassWording
 from antrules.model.text.wordings.rates import RateWording
 from antrules.model.text.wordings.survival import SurvivalWording
 
-_WORDINGS: dict[str, type[Wording]] = {
+WORDINGS: dict[str, type[Wording]] = {
     "classes": ClassWording,
     "amounts": AmountWording,
     "rates": RateWording,
@@ -18,9 +18,9 @@ _WORDINGS: dict[str, type[Wording]] = {
 
 
 def wording_of(model: Model) -> Wording:
-    return _WORDINGS[model.kind.name](model)
+    return WORDINGS[model.kind.name](model)
 
 
 def wording_for(target: Target) -> type[Wording]:
     """To read the lines from which a model is yet to be made."""
-    return _WORDINGS[kind_of(target).name]
+    return WORDINGS[kind_of(target).name]

@@ -24,6 +24,10 @@ _COUNT = re.compile(r'\s*+("(?:[^"\\]|\\.)*+"|[^\s,"]++)\s++(-?[0-9][-+.0-9e]*+)
 class Wording(ABC):
     absent_count = 0.0  # where a line does not print one
     scale_example: ClassVar[str | None] = None  # if a scorecard needs such a line
+    # What the kind adds to the grammar of both forms, and to that of a scorecard.
+    grammar: ClassVar[str] = ""
+    scorecard_grammar: ClassVar[str] = ""
+    line_start: ClassVar[str] = ""  # a pattern for the first words of its `further_lines`
 
     def __init__(self, model: Model) -> None:
         self.model, self.target = model, model.target
@@ -60,9 +64,13 @@ class Wording(ABC):
         """The fields that only this kind of target has."""
         return {}
 
-    def horizon_words(self) -> str:
-        """What follows the word "risk", where that alone would not say enough."""
-        return ""
+    def python_parts(self) -> tuple[dict[str, Any], list[str]]:
+        """The constants and functions that only this kind's Python module has."""
+        return {}, []
+
+    def risk_words(self) -> str:
+        """For the one risk that sums up a total."""
+        return "risk"
 
     def label_text(self, label: Label) -> str:
         """What a list's rule gives, exactly as its line has it."""

@@ -13,8 +13,16 @@ from antrules.model.text.wordings.amounts import AmountWording
 from antrules.model.text.wordings.base import Row
 from antrules.model.text.words import rows_text
 
+_GRAMMAR = r"""
+%extend _target_details: exposure
+exposure: _RATE_PER _word
+_RATE_PER.2: /rate\s+per\b/i
+"""
+
 
 class RateWording(AmountWording):
+    grammar = _GRAMMAR
+
     @classmethod
     def label_reader(cls, target: Target) -> Callable[[Token], Label]:
         return _rate_of

@@ -11,9 +11,12 @@ from lark import Token
 from antrules.frames.columns import Label, Target
 from antrules.model.additive import AdditiveModel
 from antrules.model.kinds.amounts import WITHHELD, has_mean
+from antrules.model.kinds.hazards import risks_at
 from antrules.model.terms import Scale
 from antrules.model.text.curve_lines import (
+    GRAMMAR,
     RATIO_WORDS,
+    SCALE_GRAMMAR,
     curve_lines,
     ratio_of,
     read_curves,
@@ -29,10 +32,24 @@ from antrules.model.text.wordings.base import Row
 from antrules.model.text.words import count_text, listed, percent_text, rows_text
 
 _RISK = re.compile(r",\s*([0-9.e-]+)%\s+by\s+([^\s,]+)")
+_MOST_DOUBLINGS = 1000  # that a float holds
+_PREDICT_RISK = '''
+def predict_risk(row, at={horizon!r}):
+    """The risk of the event by this time."""
+    if not 0 <= at <= TIMES[-1]:
+        raise ValueError(f"Risks are known only from time 0 to {{TIMES[-1]}}.")
+    times, risks = [0, *TIMES], [0, *RISKS[{curve}]]
+    later = next(k for k in range(1, len(times)) if times[k] >= at)
+    share = (times[later] - at) / (times[later] - times[later - 1] or 1)
+    risk = risks[later] - share * (risks[later] - risks[later - 1])
+    return {risk}
+'''
 
 
 class SurvivalWording(AmountWording):
     scale_example = "points for died: 10 is the baseline, and 5 more double the hazard"
+    grammar, scorecard_grammar = GRAMMAR, SCALE_GRAMMAR
+    line_start = r"risk\s+(at|under)"
 
     @classmethod
     def completed(cls, target: Target, details: Mapping[str, list[Token]]) -> Target:
@@ -64,8 +81,20 @@ class SurvivalWording(AmountWording):
         curves = self.model.curves
         return {"horizons": self.target.horizons, "curves": curves and asdict(curves)}
 
-    def horizon_words(self) -> str:
-        return "".join(f" by {time}" for time in self.target.horizons[:1])
+    def python_parts(self) -> tuple[dict[str, Any], list[str]]:
+        if (curves := self.model.curves) is None:
+            return {}, []
+        curve, risk = "rule_number(row) - 1", "risk"
+        if isinstance(self.model, AdditiveModel):
+            scale = self.model.odds_scale
+            doublings = f"min((points(row) - {scale.base!r}) / {scale.double!r}, {_MOST_DOUBLINGS})"
+            curve, risk = "0", f"1 - (1 - risk) ** 2 ** {doublings}"
+        horizon = (*self.target.horizons, curves.times[-1])[0]
+        constants = {"TIMES": [*curves.times], "RISKS": [*map(list, curves.risks)]}
+        return constants, [_PREDICT_RISK.format(horizon=horizon, curve=curve, risk=risk)]
+
+    def risk_words(self) -> str:
+        return "risk" + "".join(f" by {time}" for time in self.target.horizons[:1])
 
     def target_text(self) -> str:
         target = self.target
@@ -87,7 +116,7 @@ class SurvivalWording(AmountWording):
         if not (model.curves and horizons):
             return []
         if isinstance(model, AdditiveModel):
-            risks = model.readout.risks_at(np.array([prediction]), horizons)[0]
+            risks = risks_at(model, np.array([prediction]), horizons)[0]
         else:
             risks = model.curves.at(horizons)[rule]
         texts = [f"{percent_text(r)} by {time}" for r, time in zip(risks, horizons, strict=True)]
@@ -103,7 +132,7 @@ class SurvivalWording(AmountWording):
         if card.curves is None:
             return [""] * len(card.bands)
         ends = (np.reshape(card.bands, (-1, 2)) - [0, card.is_whole]).clip(*card.total_range)
-        lows, highs = (card.readout.risks_at(end, self.target.horizons).tolist() for end in ends.T)
+        lows, highs = (risks_at(card, end, self.target.horizons).tolist() for end in ends.T)
         return [
             ", ".join(
                 " to ".join(dict.fromkeys(map(percent_text, risks))) + f" by {value_text(time)}"
@@ -129,7 +158,7 @@ class SurvivalWording(AmountWording):
         return rows_text(counts[0]) + events + (f": {listed(risks, 'and')}" if risks else "")
 
     def rate_heading(self) -> str:
-        return f"Risk{self.horizon_words()}"
+        return self.risk_words().capitalize()
 
     def html_heading(self) -> str:
         return "Observed risk"

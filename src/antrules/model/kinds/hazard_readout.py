@@ -9,24 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from antrules.model.kinds import TargetKind
-from antrules.model.kinds.curves import RiskCurves, curve_times, raised
-from antrules.model.kinds.survival import TABLE, Survival
+from antrules.model.kinds.curves import RiskCurves, curve_times, with_horizon
+from antrules.model.kinds.hazards import TABLE, ratios_at, risks_at
 from antrules.model.matching.one_row import RowFunction
 from antrules.model.readouts import WIDEST_ODDS, Readout
-from antrules.model.terms import Scale
-from antrules.stats.losses import MOST_LOG
 from antrules.stats.rounding import plain_number
 
 if TYPE_CHECKING:
     from antrules.model.additive import AdditiveModel
+    from antrules.model.kinds.base import TargetKind
 
 _BANDS_IN_DOUBLING = 2
-
-
-def ratios_at(scale: Scale, totals: np.ndarray) -> np.ndarray:
-    """Each total's hazard, as a multiple of the baseline's."""
-    return np.exp(scale.log_odds(totals.astype(np.float64)).clip(-MOST_LOG, MOST_LOG))
 
 
 class HazardReadout(Readout):
@@ -53,8 +46,13 @@ class HazardReadout(Readout):
         yield "return t0"
 
     def risks_at(self, totals: np.ndarray, times: Sequence[float]) -> np.ndarray:
-        (baseline,) = self.card.required_curves().at(times)
-        return raised(baseline, ratios_at(self.card.odds_scale, totals))
+        return risks_at(self.card, totals, times)
+
+    def risk_table(self) -> list[tuple[float, ...]]:
+        self.card.required_curves()
+        totals = self._whole_totals()
+        risks = self.risks_at(np.array(totals), self.card.target.horizons).T.tolist()
+        return [*zip(totals, *risks, strict=True)]
 
     def probabilities_at(self, totals: np.ndarray) -> np.ndarray | None:
         return self.risks_at(totals, self.card.target.horizons) if self.card.curves else None
@@ -69,10 +67,10 @@ class HazardReadout(Readout):
         return len(self.bands) + 1
 
     def sums(
-        self, totals: np.ndarray, kind: TargetKind, y: np.ndarray, weights: np.ndarray | None
+        self, totals: np.ndarray, kind: "TargetKind", y: np.ndarray, weights: np.ndarray | None
     ) -> np.ndarray:
         ratios = weights  # rows without outcomes are only counted
-        if isinstance(kind, Survival):
+        if kind.name == self.card.kind.name:
             ratios = ratios_at(self.card.odds_scale, totals) * (1 if weights is None else weights)
         scaled = kind.masked_sums([np.ones(len(y), bool)], 0, y, ratios)
         if not self.bands:
@@ -83,7 +81,7 @@ class HazardReadout(Readout):
     def counted(self, sums: np.ndarray) -> "AdditiveModel":
         """Like its scale, a scorecard's baseline stays. It is taken only if there is none."""
         card, cohort, curves = self.card, sums[len(self.card), TABLE], self.card.curves
-        kind = Survival(card.target).with_horizon_for(cohort)
+        kind = card.kind.with_target(with_horizon(card.target, cohort))
         if curves is None:
             times = curve_times(cohort, kind.target.horizons)
             curves = RiskCurves.of(times, [cohort.baseline_risk(sums[-1, TABLE], times)])
