@@ -12,7 +12,7 @@ from antrules import RuleList, Scorecard, ScorecardClassifier, ScorecardRegresso
 from antrules.errors import AntrulesWarning
 from antrules.experiments import Dataset
 from antrules.report import make_report
-from antrules.report.ranking import Ranking
+from antrules.report.kinds.classes.ranking import Ranking
 
 QUICK = {"resamples": 0, "curve": False}
 random = np.random.default_rng(0)
@@ -135,7 +135,7 @@ def test_the_figures_on_amounts_agree_with_scikit_learn(weights):
     assert report.test.figures["r2"] == pytest.approx(r2)
     assert report.baseline["r2"] <= 0 < 0.8 < report.peers[0].figures["r2"]
     south = REGION[NEW] == "south"
-    parts = [*zip(report.test.rule_residuals, report.rules.matches(X[NEW]).T, strict=True)]
+    parts = [*zip(report.test.line_outcomes, report.rules.matches(X[NEW]).T, strict=True)]
     parts = [(found, rows) for found, rows in parts if rows.any()]
     for found, rows in [*parts, (report.subgroups["south"], south)]:
         mae = metrics.mean_absolute_error(actual[rows], predicted[rows], sample_weight=w[rows])
@@ -144,7 +144,9 @@ def test_the_figures_on_amounts_agree_with_scikit_learn(weights):
     if weights is None:
         low, high = stats.ttest_1samp((actual - predicted)[south], 0).confidence_interval()
         assert report.subgroups["south"].margin == pytest.approx((high - low) / 2)
-    assert sum(band.rows for band in report.test.bands) == pytest.approx(report.test.residuals.rows)
+    assert sum(band.rows for band, _ in report.analysis) == pytest.approx(
+        report.test.residuals.rows
+    )
 
 
 def test_a_saved_model_is_judged_by_what_it_was_asked_for():

@@ -10,7 +10,7 @@ from antrules.experiments import Dataset
 from antrules.frames.table import Table
 from antrules.report import make_report, studies
 from antrules.report.formats import percent
-from antrules.report.performance import Share
+from antrules.report.shares import Share
 from antrules.report.subgroups import subgroups
 
 QUICK = {"resamples": 0, "curve": False}

@@ -18,8 +18,8 @@ from antrules import AntrulesError, RuleList, Scorecard, ScorecardRegressor, Sco
 from antrules.experiments import Dataset
 from antrules.model.kinds.measures import Predictions
 from antrules.report import make_report
-from antrules.report.experience import Experience, gini
-from antrules.report.kinds import REPORT_KINDS
+from antrules.report.kinds.rates.experience import Experience, gini
+from antrules.report.kinds.survival.assessor import SurvivalPeers
 from antrules.report.performance import Decisions
 from antrules.stats.cox import Cox
 
@@ -213,9 +213,9 @@ def test_weights_that_count_cases_give_the_intervals_of_repeated_rows():
 
 
 def test_the_linear_peer_is_coxs_regression_with_a_ridge():
-    reporting, cases = REPORT_KINDS["survival"], cohort().cases
-    linear, _ = reporting.peers(cases, CARD.goal, {})
-    reporting.fit_peer(linear, DESIGN, cases)
+    peers = SurvivalPeers(cohort().cases, CARD.goal, None)
+    linear, _ = peers.models({})
+    peers.fit(linear, DESIGN)
     theirs = CoxPHSurvivalAnalysis(alpha=10).fit(DESIGN, SURVIVAL).coef_
     assert np.allclose(linear.coef_, theirs, atol=0.005)
 

@@ -1,33 +1,27 @@
 """A confidence interval for each line of a scorecard, from a plain regression on its bins."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from antrules.frames.cases import Cases
 from antrules.model.additive import AdditiveModel
 from antrules.model.characteristics import Role
+from antrules.report.sampling import at_most
 from antrules.stats.estimates import UNKNOWN, Estimate
-from antrules.stats.regression import Family, Regression
+from antrules.stats.regression import Regression
 
 MOST_ROWS = 100_000
 FEWEST_ROWS = 10  # for a line to get an estimate, which would otherwise tell of single rows
 
 
-@dataclass(frozen=True)
-class Response:
-    """What a card's totals are an estimate of."""
+Regress = Callable[[np.ndarray, Cases], Regression]  # on a design that has no intercept
 
-    family: Family
-    y: np.ndarray
-    points_per_score: float = 1
-    offset: float = 0  # a score near which the search may start
 
-    def fitted(self, design: np.ndarray, rows: np.ndarray, cases: Cases) -> Regression:
-        """The `cases` are these `rows` of all. Any intercept comes last."""
-        design = np.column_stack([design, np.ones(len(rows))])
-        weights, squares = cases.row_weights(), cases.row_squares()
-        return Regression.fitted(self.family, design, self.y[rows], weights, squares, self.offset)
+def with_intercept(design: np.ndarray) -> np.ndarray:
+    """It comes last, so that the lines keep their places."""
+    return np.column_stack([design, np.ones(len(design))])
 
 
 @dataclass(frozen=True)
@@ -37,11 +31,9 @@ class BinIntervals:
     points: list[Estimate | None]  # on the card's own scale
 
 
-def bin_intervals(card: AdditiveModel, cases: Cases, response: Response) -> BinIntervals:
+def bin_intervals(card: AdditiveModel, cases: Cases, regress: Regress) -> BinIntervals:
     """Each column's largest bin is its reference, and keeps its printed points."""
-    rows = np.arange(len(cases.y))
-    if len(rows) > MOST_ROWS:
-        rows = np.sort(np.random.default_rng(0).choice(rows, MOST_ROWS, replace=False))
+    rows = at_most(MOST_ROWS, len(cases.y))
     cases, link = cases.take(rows), card.link
     design, weights = _design(card, cases), cases.row_weights()
     sizes = weights @ design
@@ -49,15 +41,17 @@ def bin_intervals(card: AdditiveModel, cases: Cases, response: Response) -> BinI
     for span in card.spans:
         reference = span.start + int(sizes[span].argmax())
         anchors[span], is_free[reference] = link.to_score(card.bins[reference][1].points), False
-    fit = response.fitted(design[:, is_free], rows, cases)
+    fit = regress(design[:, is_free], cases)
     effects: list[Estimate | None] = [None] * len(card)
     n_cases = (np.ones(len(rows)) if cases.is_sample else weights) @ (design != 0)
     for place, line in enumerate(np.flatnonzero(is_free)):
         effects[line] = fit.estimate(place) if n_cases[line] >= FEWEST_ROWS else UNKNOWN
+    points_per_score = card.scale.double / np.log(2) if card.scale else 1
 
     def printed(effect: Estimate, anchor: float) -> Estimate:
-        scores = effect.scaled(response.points_per_score, anchor)
-        return scores.exp() if card.multiplies else scores
+        scores = effect.scaled(points_per_score, anchor)
+        with np.errstate(over="ignore"):
+            return Estimate(*link.from_score(np.array(astuple(scores))).tolist())
 
     points = [e and printed(e, anchor) for e, anchor in zip(effects, anchors, strict=True)]
     return BinIntervals(len(rows), effects, points)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 import narwhals
@@ -60,6 +60,7 @@ class Section:
 class Document:
     title: str
     subtitle: str
+    folder: str  # with any `style.css`, and templates that replace shared ones of the same name
     sources: Sequence[Source]
     headlines: Sequence[Headline]
     sections: Sequence[Section]
@@ -81,8 +82,13 @@ class Document:
         """The page, which has no scripts and loads nothing."""
         numbers = {name: number for number, name in enumerate(self.tables, 1)}
         shared = {**self.values, "tables": self.tables, "table_numbers": numbers}
-        bodies = [render(each.template, **shared, **each.values) for each in self.sections]
+        bodies = [
+            render(*self._choices(each.template), **shared, **each.values) for each in self.sections
+        ]
         return render("document.html", document=self, bodies=bodies, VERDICTS=_VERDICT_WORDS)
+
+    def _choices(self, template: str) -> list[str]:
+        return [f"{self.folder}/{PurePosixPath(template).name}", template]
 
     def frames(self, backend: Any = None) -> dict[str, Any]:
         """Every table as a data frame: of pandas if that is installed, or else of pyarrow."""

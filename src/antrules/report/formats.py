@@ -62,10 +62,14 @@ def counted(n: float, noun: str) -> str:
     return f"{count(n)} {noun}{'s' * (n != 1)}"
 
 
+def interval(estimate: Estimate, text: Format) -> str:
+    return f"95% CI {text(estimate.low)} to {text(estimate.high)}"
+
+
 def with_interval(estimate: Estimate, text: Format) -> str:
     if not math.isfinite(estimate.low):
         return text(estimate.value) if math.isfinite(estimate.value) else "unknown"
-    return f"{text(estimate.value)} (95% CI {text(estimate.low)} to {text(estimate.high)})"
+    return f"{text(estimate.value)} ({interval(estimate, text)})"
 
 
 def qualified(name: str, heading: str, of: str) -> tuple[str, str]:
@@ -84,16 +88,19 @@ def decimals(digits: int, suffix: str = "") -> Format:
     return f"{{:z,.{digits}f}}{suffix}".format
 
 
+TWO, THREE = decimals(2), decimals(3)
+
+
 def amounts(unit: float | None, signed: bool = False) -> Format:
     return partial(number, unit=unit, signed=signed)
 
 
 def measure_name(name: str) -> str:
-    return "AUC" if name == "roc_auc" else METRICS[name].name
+    return METRICS[name].name.removeprefix("ROC-")
 
 
 def measure_heading(name: str) -> str:
-    return "AUC" if name == "roc_auc" else METRICS[name].heading
+    return METRICS[name].heading.removeprefix("ROC-")
 
 
 def of_measure(name: str) -> Format:

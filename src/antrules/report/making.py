@@ -31,11 +31,10 @@ from antrules.progress import stage
 from antrules.report import facts, goals
 from antrules.report.example import typical_case
 from antrules.report.formats import counted
-from antrules.report.judging import Judge
+from antrules.report.kinds import KINDS
 from antrules.report.peers import Peer, fit_peers
-from antrules.report.reason_uses import reason_uses
-from antrules.report.sections.strategy import Stakes
 from antrules.report.sources import Source
+from antrules.report.stakes import Stakes
 from antrules.report.studies import study, usual_bootstraps, with_optimism
 from antrules.report.subgroups import named_or_given, subgroup_columns, subgroups
 from antrules.report.summary import Report
@@ -98,25 +97,26 @@ def make_report(
     rules = with_labels(trial.rules, labels or {})
     if cutoff is not None:
         rules = _with_cutoff(rules, cutoff, training)
-    stated = _stating_risks(rules, training)
+    kind = KINDS[rules.kind.name]
+    stated = _stated(rules, training, kind.assessor.needs_counting(rules))
     learned, truth = _aligned_cases(stated, training, tested)
     goal = goals.reported_goal(rules, learner, positive)
-    judge = Judge(stated, goal, event_of(goal.positive, learned))
-    measures, event = kind_of(truth.target).measures, judge.event
+    assessor = kind.assessor(rules, stated, goal, event_of(goal.positive, learned))
+    measures, event = kind_of(truth.target).measures, assessor.event
     if stakes and event is None:
         raise AntrulesError("A gain and a loss need a target of classes, with one as the positive.")
-    leading = judge.reporting.leading(measures.key(goal, learned))
+    leading = assessor.leading(measures.key(goal, learned))
 
     def of_tested(columns: Table) -> Table:
         return columns if trial.test_rows is None else columns.take(trial.test_rows)
 
     with warnings.catch_warnings(action="ignore", category=AntrulesWarning):  # `check` says them
-        apparent = judge.decisions(learned)
-        decisions = judge.decisions(truth) if trial.test else apparent
-        training_figures = judge.by_line(apparent)
-        test_figures = judge.by_line(decisions) if trial.test else None
-        alone, uses = judge.alone(decisions), reason_uses(rules, decisions, event)
-        analysis = judge.reporting.analysis(stated, apparent, decisions)
+        apparent = assessor.decisions(learned)
+        decisions = assessor.decisions(truth) if trial.test else apparent
+        training_figures = assessor.by_line(apparent)
+        test_figures = assessor.by_line(decisions) if trial.test else None
+        alone = assessor.alone(decisions, test_figures or training_figures)
+        analysis = assessor.analysis(apparent, decisions)
         served = measures.served(goal, learned)
         compared = [*dict.fromkeys([served, *leading])]
         challenge, ours = None, (decisions.said, decisions.cases)
@@ -125,11 +125,11 @@ def make_report(
             challenge = model_challenge(rival, table, *ours, compared, goal, event)
         elif rival is not None:
             challenge = column_challenge(of_tested(rival), *ours, compared, goal, event)
-    wrong = judge.reporting.mistakes(truth, decisions.predicted) if show_rows else np.arange(0)
+    wrong = assessor.mistakes(decisions) if show_rows else np.arange(0)
     others: tuple[Peer, ...] = ()
     if peers and trial.test:
         forbidden = np.ravel(getattr(learner, "forbid", ())).tolist()
-        others = fit_peers(learned, decisions, forbidden, goal, event)
+        others = fit_peers(assessor.peers(learned, goal, event), decisions, forbidden)
     if learner is not model:
         learner = goals.serving(learner, goal)
     if bootstraps is None:
@@ -137,25 +137,24 @@ def make_report(
     with stage(0.1, 0.6):
         studies = study(rules, learner, training, resamples, curve, **running)
     with stage(0.6, 1):
-        figures = partial(judge.validated, leading)
+        figures = partial(assessor.validated, leading)
         studies = with_optimism(
             studies, learner, training, apparent, figures, bootstraps, **running
         )
     label = kind_of(truth.target).label
     return Report(
         rules=rules,
-        stated=judge.model,
+        stated=stated,
         training=training_figures,
         test=test_figures,
         alone=alone,
-        intervals=judge.intervals(decisions, test_figures) if test_figures else {},
+        intervals=assessor.intervals(decisions, test_figures) if test_figures else {},
         is_held_out=trial.is_held_out,
         origin=trial.origin,
         split_by=_split_by(data, trial),
         n_copies=trial.n_copies,
         n_suspects=trial.n_suspects,
         n_alike=trial.n_alike,
-        classes=truth.target.classes,
         event=None if event is None else truth.target.classes[event],
         served=served,
         measures=leading,
@@ -168,17 +167,15 @@ def make_report(
         cautions=_cautions(rules, training, learned),
         problems=rules.check(training.table, training.y, training.weights).problems,
         groupings={
-            name: judge.by_group(decisions, subgroups(of_tested(column)))
+            name: assessor.by_group(decisions, subgroups(of_tested(column)))
             for name, column in by_columns.items()
         },
         mistakes=facts.mistakes(rules, decisions, wrong[:show_rows]),
         studies=studies,
         analysis=analysis,
-        bin_intervals=judge.bin_intervals(learned),
-        reason_uses=uses,
+        bin_intervals=assessor.bin_intervals(learned),
         example=typical_case(rules, training.table),
         is_weighted=data.weights is not None or tested.weights is not None,
-        commonest_class=judge.reporting.commonest_class(learned),
         columns=facts.column_facts(rules, training.table),
         test_columns=facts.column_facts(rules, tested.table),
         unused_columns=facts.unused_columns(rules, training.table),
@@ -233,10 +230,9 @@ def _with_cutoff(card: PublicModel, cutoff: float, training: Dataset) -> PublicM
     return moved.with_counts(moved.count(training.table, card.kind.read(training.y)[1], weights))
 
 
-def _stating_risks(rules: PublicModel, training: Dataset) -> PublicModel:
-    """A scorecard as a table. An edited model states no risks until the training rows count it."""
-    lacks_risks = rules.kind.has_probabilities and not rules.has_probabilities
-    if lacks_risks or (rules.target.event and rules.curves is None):
+def _stated(rules: PublicModel, training: Dataset, needs_counting: bool) -> PublicModel:
+    """A scorecard as a table. An edited model may state no risks until the rows count it."""
+    if needs_counting:
         with warnings.catch_warnings(action="ignore", category=AntrulesWarning):  # as `check` warns
             rules = rules.refit(training.table, training.y, training.weights)
     return rules.as_table() if isinstance(rules, Scorecard) else rules

@@ -35,6 +35,7 @@ def monitoring_document(check: Check, model: Model, sources: Sequence[Source] = 
     return Document(
         f"Monitoring the {form} for {model.target.name}",
         "Model monitoring report",
+        "monitoring",
         sources or sources_of(check, model),
         [*_headlines(check, model)],
         [*_sections(check, judge)],
@@ -100,7 +101,7 @@ def _measures(check: Check) -> list[monitoring_tables.Measure]:
         (title, METRICS[name].phrase, check.measures[name], check.expected_measures.get(name))
         for name, title in check.titles.items()
     ]
-    gini = [] if check.gini is None else [("Gini", formats.decimals(3), check.gini)]
+    gini = [] if check.gini is None else [("Gini", formats.THREE, check.gini)]
     ranking = [(*each, check.expected_gini) for each in gini]
     return [*ranking, *sorted(found, key=lambda each: each[3] is None)]
 

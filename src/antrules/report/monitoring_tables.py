@@ -14,7 +14,7 @@ Measure = tuple[str, formats.Format, float, float | None]  # title, format, valu
 Skill = tuple[str, formats.Format, float, float | None, list[float | None]]  # and by period
 
 _MOST_ACROSS = 6  # figures beside a period's name, so that they fit on paper
-_PSI = formats.decimals(3)
+_PSI = formats.THREE
 _CAUSE_WORDS = {
     "blank": "blanks",
     "unit": "change of size",

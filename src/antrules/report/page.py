@@ -1,10 +1,10 @@
-"""Drawing a summary as HTML."""
+"""The templates' environment."""
 
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from antrules.model.text.printing import scale_text
 from antrules.model.text.values import printable
@@ -12,6 +12,8 @@ from antrules.model.text.words import count_text, rows_text
 from antrules.report.chart import Axis
 from antrules.report.formats import exact, number, percent
 from antrules.stats.metrics import METRICS
+
+_FOLDERS = "templates", "kinds"
 
 
 def _visible(value: Any) -> Any:
@@ -22,7 +24,7 @@ def _visible(value: Any) -> Any:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("antrules.report"),
+        loader=ChoiceLoader([PackageLoader("antrules.report", each) for each in _FOLDERS]),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_visible,
@@ -41,5 +43,6 @@ def _environment() -> Environment:
     return environment
 
 
-def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(**values)
+def render(*templates: str, **values: Any) -> str:
+    """Of several templates, the first that exists."""
+    return _environment().select_template(templates).render(**values)

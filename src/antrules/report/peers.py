@@ -1,11 +1,13 @@
 """A linear model and boosted trees on the same rows, to show what readable rules give up."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 from warnings import catch_warnings
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
@@ -19,11 +21,9 @@ from antrules.frames.identifiers import is_identifier
 from antrules.frames.table import Table
 from antrules.model.goal import Goal
 from antrules.model.inspection.challenging import Paired, paired
-from antrules.model.kinds import kind_of
 from antrules.model.kinds.measures import Predictions
-from antrules.report.kinds import REPORT_KINDS
 from antrules.report.performance import Decisions
-from antrules.report.ranking import Ranking
+from antrules.report.sampling import at_most
 
 MOST_ROWS = 100_000
 MOST_CLASSES = 12  # boosting grows one tree a round for each
@@ -37,48 +37,64 @@ class Peer:
     size: str
     n_rows: int  # that it learned from
     figures: dict[str, float]  # on the test rows, by measure
-    ranking: Ranking | None
     paired: Paired  # with the reported model as the champion
 
 
-def fit_peers(
-    training: Cases, ours: Decisions, left_out: Collection[str], goal: Goal, event: int | None
-) -> tuple[Peer, ...]:
-    test = ours.cases
-    if (n_rows := len(training.y)) > MOST_ROWS:
-        rows = np.random.default_rng(0).choice(n_rows, MOST_ROWS, replace=False)
-        training, n_rows = training.take(np.sort(rows)), MOST_ROWS
+@dataclass(frozen=True)
+class Peers(ABC):
+    """How the two are fitted and judged for one kind of target."""
+
+    training: Cases
+    goal: Goal
+    event: int | None
+
+    linear_name: ClassVar[str]
+
+    @property
+    @abstractmethod
+    def measure(self) -> str:
+        """One that is fair to a peer, which is given no costs or floors."""
+
+    @abstractmethod
+    def models(self, boosting: dict[str, Any]) -> tuple[BaseEstimator, BaseEstimator]:
+        """A linear model, and boosted trees with about these parameters."""
+
+    def fit(self, model: BaseEstimator, X: Any) -> None:
+        model.fit(X, self.training.y, sample_weight=self.training.weights)
+
+    def predictions(self, model: BaseEstimator, X: Any) -> Predictions:
+        return Predictions(np.arange(X.shape[0]), model.predict(X))
+
+    def judged(self, name: str, size: str, theirs: Decisions, ours: Decisions) -> Peer:
+        compared = paired(self.measure, ours.said, theirs.said, ours.cases, self.goal, self.event)
+        figures = theirs.figures(self.goal, self.event)
+        return Peer(name, size, len(self.training.y), figures, compared)
+
+
+def fit_peers(peers: Peers, ours: Decisions, left_out: Collection[str]) -> tuple[Peer, ...]:
+    training, test = peers.training.take(at_most(MOST_ROWS, len(peers.training.y))), ours.cases
     X, X_test, is_coded = _matrices(training.table, test.table, left_out)
     if training.n_classes > MOST_CLASSES or not _varies(training) or not len(is_coded):
         return ()
     if training.weights is not None:
         training = replace(training, weights=training.weights / training.weights.mean())
-    kind = kind_of(test.target)
-    reporting, encoder = REPORT_KINDS[kind.name], _encoder(is_coded)
-    linear, boosted = reporting.peers(training, goal, _boosting(n_rows, is_coded))
+    peers, encoder = replace(peers, training=training), _encoder(is_coded)
+    linear, boosted = peers.models(_boosting(len(training.y), is_coded))
     # On tables of this size, more threads gain little, and stall badly on a busy machine.
     with catch_warnings(action="ignore", category=ConvergenceWarning), threadpool_limits(1):
-        reporting.fit_peer(linear, encoder.fit_transform(X), training)
-        reporting.fit_peer(boosted, X, training)
-        by_linear = reporting.peer_predictions(linear, encoder.transform(X_test), test)
-        by_boosted = reporting.peer_predictions(boosted, X_test, test)
-
-    def peer(name: str, size: str, said: Predictions) -> Peer:
-        ranking = None if event is None else Decisions(said, test).ranking(event)
-        figures = kind.measures.scores(said, test, goal).summary(event)
-        measure = reporting.peer_measure(goal, training, event)
-        compared = paired(measure, ours.said, said, test, goal, event)
-        return Peer(name, size, n_rows, figures, ranking, compared)
-
+        peers.fit(linear, encoder.fit_transform(X))
+        peers.fit(boosted, X)
+        by_linear = Decisions(peers.predictions(linear, encoder.transform(X_test)), test)
+        by_boosted = Decisions(peers.predictions(boosted, X_test), test)
     n_trees = boosted.n_iter_ * boosted.n_trees_per_iteration_
     return (
-        peer(reporting.linear_name, f"{linear.coef_.size:,} coefficients", by_linear),
-        peer("Boosted trees", f"{n_trees:,} trees", by_boosted),
+        peers.judged(peers.linear_name, f"{linear.coef_.size:,} coefficients", by_linear, ours),
+        peers.judged("Boosted trees", f"{n_trees:,} trees", by_boosted, ours),
     )
 
 
 def _varies(cases: Cases) -> bool:
-    """Every row may have had the event, but at different times."""
+    """Whether there is anything to learn: the outcomes differ, and not all amount to nothing."""
     return bool((cases.y != cases.y[0]).any() and cases.coding.summary(cases.y).any())
 
 

@@ -21,6 +21,7 @@ from antrules.model.base import Model
 from antrules.model.conditions import Condition
 from antrules.progress import stage
 from antrules.report.performance import Decisions
+from antrules.report.sampling import at_most
 
 MOST_ROWS = 50_000  # the studies take some sixty fits
 N_FOLDS = 5
@@ -106,8 +107,7 @@ def study(
     **running: Unpack[Running],
 ) -> Studies:
     if len(training) > MOST_ROWS:
-        sample = np.random.default_rng(0).choice(len(training), MOST_ROWS, replace=False)
-        training = training.subset(np.sort(sample))
+        training = training.subset(at_most(MOST_ROWS, len(training)))
     training = keeping_copies_together(training)
     learner = _on_one_core(learner)
     if has_pins(learner):  # pinned rules always recur, and may have been based on any fold

@@ -1,45 +1,18 @@
-"""All that a report says, and the page that it makes of it."""
+"""A report: its figures, and the page that it makes of them."""
 
-import datetime
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from antrules.experiments.held_out import Origin
 from antrules.files import replacing
 from antrules.frames.columns import Label
-from antrules.model.inspection.challenges import Challenge
-from antrules.model.public import PublicModel
-from antrules.model.scorecard import Scorecard
-from antrules.report import facts, opening
-from antrules.report.bin_intervals import BinIntervals
-from antrules.report.document import Document, Finding, Section
-from antrules.report.example import Example
-from antrules.report.kinds import REPORT_KINDS, ReportKind
-from antrules.report.peers import Peer
-from antrules.report.performance import Performance, Side
-from antrules.report.reason_uses import ReasonUse
-from antrules.report.sections.bins import bins_section
-from antrules.report.sections.card import card_section
-from antrules.report.sections.challenger import challenger_section
-from antrules.report.sections.example import example_section
-from antrules.report.sections.optimism import optimism_section
-from antrules.report.sections.peers import peers_section
-from antrules.report.sections.reasons import reasons_section
-from antrules.report.sections.record import data_section, file_section
-from antrules.report.sections.rules import rules_section
-from antrules.report.sections.stability import curve_section, recurrence_section
-from antrules.report.sections.strategy import Stakes
-from antrules.report.sections.subgroups import subgroups_section
-from antrules.report.sources import Source
-from antrules.report.studies import Studies
-from antrules.stats.estimates import Estimate
+from antrules.report.assessment import Assessment
+from antrules.report.document import Document
+from antrules.report.kinds import KINDS
+from antrules.report.outline import document_of
 
 
-@dataclass(frozen=True, repr=False)
-class Report:
+class Report(Assessment[Any, Any]):
     """All that one page says about a model.
 
     Parameters
@@ -61,7 +34,7 @@ class Report:
         How the test rows were come by, and whether the rules can be shown not to have seen them.
     event : label or None
         The positive class.
-    served, measures, limits, intervals, classes, stakes
+    served, measures, limits, intervals, stakes
         The measure that the model serves, those that lead the page, any floors or capacity, the
         test rows' figures with their intervals, and what else the model is judged by.
     challenge
@@ -73,9 +46,8 @@ class Report:
     groupings, by, subgroups
         For each column of subgroups, each group's figures; and the first such column's.
     analysis
-        For rates, the `gini`, and actual against expected in `bands` and `columns`. For survival,
-        the `curves`, the figures at its `horizons`, the `slope` and the `drifts`.
-    stated, alone, example, bin_intervals, reason_uses, mistakes, studies
+        What the sections on this kind of target rest on. `tables()` has their figures.
+    stated, alone, example, bin_intervals, mistakes, studies
         The page's further sections.
     is_weighted, commonest_class, columns, test_columns, unused_columns, sources
         The record of the data.
@@ -94,112 +66,22 @@ class Report:
     True
     """
 
-    rules: PublicModel
-    stated: PublicModel  # the same, as a table if it is a scorecard, and counted if it is a list
-    training: Performance
-    test: Performance | None
-    alone: Performance | None  # of a list's rules, each as if it came first
-    intervals: dict[str, Estimate]  # of the test rows' figures
-    is_held_out: bool
-    origin: Origin
-    split_by: str  # "chance", "copies", "groups", "times" or "table"
-    n_copies: int
-    n_suspects: int
-    n_alike: int
-    classes: tuple[Label, ...]
-    event: Label | None
-    served: str
-    measures: list[str]
-    limits: dict[str, float]
-    stakes: Stakes | None
-    baseline: dict[str, float]
-    baseline_answers: dict[str, Label]
-    peers: tuple[Peer, ...]
-    challenge: Challenge | None
-    cautions: tuple[str, ...]
-    problems: tuple[str, ...]
-    groupings: dict[str, dict[str, Performance]]  # of the test rows, if there are any
-    mistakes: list[facts.Mistake]  # likewise
-    studies: Studies
-    analysis: Any
-    bin_intervals: BinIntervals | None
-    reason_uses: list[ReasonUse]
-    example: Example
-    is_weighted: bool
-    commonest_class: Label | None
-    columns: list[facts.ColumnFacts]
-    test_columns: list[facts.ColumnFacts]
-    unused_columns: list[str]
-    learner: str
-    learner_made_rules: bool  # if not, it serves only the studies
-    settings: dict[str, tuple[str, bool]]
-    sources: dict[str, Source]
-    title: str | None = None
-    training_name: str | None = None
-    test_name: str | None = None
-    date: datetime.date = field(default_factory=datetime.date.today)
-
-    @property
-    def reporting(self) -> ReportKind:
-        return REPORT_KINDS[self.rules.kind.name]
-
-    @property
-    def card(self) -> Scorecard:
-        assert isinstance(self.stated, Scorecard)
-        return self.stated
-
-    @property
-    def sides(self) -> list[Side]:
-        """Test rows first. Only those that the model can be shown not to have seen are held out."""
-        name = "Rows given" if self.origin == Origin.UNKNOWN else "Training rows"
-        test_name = "Held-out rows" if self.is_held_out else "Test rows"
-        tested = [Side("test", test_name, self.test)] if self.test else []
-        return [*tested, Side("training", name, self.training)]
-
-    @property
-    def lead(self) -> Side:
-        return self.sides[0]
-
     @property
     def by(self) -> str | None:
         return next(iter(self.groupings), None)
 
     @property
     def subgroups(self) -> dict[str, Any]:
-        groups = next(iter(self.groupings.values()), {})
-        return {
-            name: each.confusion or each.residuals or each.outcome for name, each in groups.items()
-        }
+        groups: dict[str, Any] = next(iter(self.groupings.values()), {})
+        return {name: each.outcome for name, each in groups.items()}
 
     @property
-    def findings(self) -> list[Finding]:
-        """About the model's own lines."""
-        found = [Finding("caution", problem) for problem in self.problems]
-        if self.rules.counts is None:
-            text = (
-                "The model was written or edited after it was last counted. So its lines could not "
-                "be held against their recorded rates, and later rows cannot be monitored."
-            )
-            found.append(Finding("unchecked", text))
-        return found
+    def commonest_class(self) -> Label | None:
+        return self.baseline_answers.get("accuracy")
 
     @cached_property
     def document(self) -> Document:
-        sources = {"model": Source.of_model("Model", self.rules)} | self.sources
-        for key, name in (("training", self.training_name), ("test", self.test_name)):
-            if name and key in sources:
-                sources[key] = replace(sources[key], name=name)
-        start = "Rules that predict" if self.rules.form == "list" else "A scorecard for"
-        return Document(
-            self.title or f"{start} {self.reporting.subject(self.rules.target)}",
-            "Model validation report",
-            [*sources.values()],
-            opening.headlines(self),
-            [*self._sections()],
-            opening.lead_text(self),
-            {"report": self},
-            self.date,
-        )
+        return document_of(KINDS[self.rules.kind.name].presenter(self))
 
     def html(self) -> str:
         """The page, which has no scripts and loads nothing."""
@@ -217,29 +99,3 @@ class Report:
     def save_tables(self, folder: str | os.PathLike[str]) -> None:
         """Write each table of the page to a CSV file in this folder."""
         self.document.save_tables(folder)
-
-    def _sections(self) -> Iterator[Section]:
-        if self.rules.form == "list":
-            yield rules_section(self)
-        else:
-            yield from (card_section(self), example_section(self))
-        yield from self.reporting.sections(self)
-        if self.groupings:
-            yield subgroups_section(self)
-        if self.reason_uses:
-            yield reasons_section(self)
-        if self.challenge:
-            yield challenger_section(self, self.challenge)
-        if self.peers:
-            yield peers_section(self)
-        studies = self.studies
-        for found, name, section in (
-            (studies.optimism, "optimism", optimism_section),
-            (studies.recurrence, "recurrence", recurrence_section),
-            (studies.curve, "curve", curve_section),
-        ):
-            if found or name in studies.failures:
-                yield section(self)
-        if self.bin_intervals:
-            yield bins_section(self, self.bin_intervals)
-        yield from (data_section(self), file_section())

@@ -1,1 +1,1 @@
-"""One small module for each section of a report, with its template of the same name."""
+"""The sections that every kind of target has, each with its template of the same name."""

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import accumulate, groupby
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,12 +11,12 @@ from antrules.model.text.bins import bin_text
 from antrules.model.text.labels import title_of
 from antrules.model.text.values import value_text
 from antrules.report import formats
+from antrules.report.assessment import Assessment
 from antrules.report.document import Section
-from antrules.report.sections.rules import premise_lines
+from antrules.report.links import LINK_WORDS
+from antrules.report.presenter import Presenter
+from antrules.report.sections.rules import line_findings, premise_lines
 from antrules.report.tables import Column, Field, PageTable
-
-if TYPE_CHECKING:
-    from antrules.report.summary import Report
 
 _MOST_LINES_IN_ONE_COLUMN = 14
 
@@ -31,35 +30,33 @@ class Block:
     lines: range
 
 
-def card_section(report: "Report") -> Section:
-    card, lines, training = report.card, report.reporting.lines, report.sides[-1]
+def card_section(presenter: Presenter) -> Section:
+    report, readouts = presenter.report, presenter.readout_tables()
+    card, training = report.card, report.sides[-1]
     field, points = points_column(card)
     columns: list[Column] = [
         *line_names(report),
         (field, points),
         (Field("share", "Rows", formats.share), training.performance.coverage),
-        *(
-            lines.outcome(report, side.performance, side.name, False)
-            for side in reversed(report.sides)
-        ),
+        *(presenter.outcome(side.performance, side.name, False) for side in reversed(report.sides)),
     ]
     table = PageTable.of("card", "The scorecard", columns)
     blocks = _blocks(card)
     rates = table.columns()[table.fields[4].name]
     values = {
+        "words": LINK_WORDS[card.link],
+        "readouts": [each.name for each in readouts],
         "halves": _halves(blocks),
         "point_bars": _bars(card.link.to_score(np.array(points, float)), blocks),
         "rate_bars": _bars(np.array(rates, float), []),
         "has_curves": any(each.is_curve for each in card.characteristics or ()),
         "has_units": any(term.linear for term in card.interactions),
     }
-    tables = [table, *lines.readout_tables(report)]
-    return Section(
-        "rules", "The scorecard", "sections/card.html", tables, report.findings, values, True
-    )
+    tables, findings = [table, *readouts], line_findings(report)
+    return Section("rules", "The scorecard", "sections/card.html", tables, findings, values, True)
 
 
-def line_names(report: "Report") -> list[Column]:
+def line_names(report: Assessment) -> list[Column]:
     """The column and the bin of each line. A further line has its conditions as its bin."""
     card = report.card
     names = [column.column + whose(column.label) for column, _ in card.bins]

@@ -1,16 +1,12 @@
 """The reported model against the one that the user names."""
 
-from typing import TYPE_CHECKING
-
 from antrules.model.inspection.challenges import Challenge
 from antrules.model.inspection.challenging import Paired
 from antrules.report import formats
+from antrules.report.assessment import Assessment
 from antrules.report.document import Finding, Section
 from antrules.report.shares import Share
 from antrules.report.tables import Cell, Field, Formatted, PageTable
-
-if TYPE_CHECKING:
-    from antrules.report.summary import Report
 
 _SWAP_NAMES = {
     (False, False): "Flagged by neither",
@@ -20,7 +16,7 @@ _SWAP_NAMES = {
 }
 
 
-def challenger_section(report: "Report", challenge: Challenge) -> Section:
+def challenger_section(report: Assessment, challenge: Challenge) -> Section:
     fields = [Field("measure", "Measure"), Field("model", "This model", str)]
     fields += [Field("challenger", challenge.name, str), Field("difference", "Difference", str)]
     rows = [_compared(each) for each in challenge.comparisons]
@@ -77,7 +73,7 @@ def _swap_table(challenge: Challenge) -> PageTable:
     return PageTable("swap_set", "The swap set", fields, rows, style="stacked")
 
 
-def _finding(report: "Report", challenge: Challenge, found: Paired) -> Finding:
+def _finding(report: Assessment, challenge: Challenge, found: Paired) -> Finding:
     name = "The challenger" if challenge.model is not None else f"The score “{challenge.name}”"
     if challenge.n_rows < report.lead.performance.n_rows:
         name += f", on the {challenge.n_rows:,} rows that have it,"

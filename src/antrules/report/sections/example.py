@@ -1,7 +1,6 @@
 """How a scorecard is used, shown on a made-up case."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,15 +10,16 @@ from antrules.model.characteristics import Characteristic
 from antrules.model.text.labels import title_of
 from antrules.model.text.values import value_text
 from antrules.report import formats
+from antrules.report.assessment import Assessment
 from antrules.report.document import Section
+from antrules.report.links import LINK_WORDS
+from antrules.report.presenter import Presenter
 from antrules.report.sections.card import line_names, whose
 from antrules.report.tables import Cell, Field, PageTable
 
-if TYPE_CHECKING:
-    from antrules.report.summary import Report
 
-
-def example_section(report: "Report") -> Section:
+def example_section(presenter: Presenter) -> Section:
+    report = presenter.report
     card, case = report.card, report.example.table
     steps, rows, marks = [*_steps(report)], list[list[Cell]](), {}
     totals = np.atleast_1d(card.totals(case, warn=False)[0]).tolist()
@@ -28,17 +28,15 @@ def example_section(report: "Report") -> Section:
             rows.append(["Start", "", "", start.points])
         rows += [cells for label, cells in steps if label == start.label]
         marks[len(rows)] = "chosen"
-        rows.append(
-            [("Product" if card.multiplies else "Total") + whose(start.label), "", "", total]
-        )
+        rows.append([LINK_WORDS[card.link].total + whose(start.label), "", "", total])
     fields = [Field("column", "Column"), Field("value", "Value"), Field("bin", "Line of the card")]
     fields.append(Field(card.link.noun, card.link.noun.title(), formats.worked))
     table = PageTable("example", "One case, step by step", fields, rows, marks=marks, style="dense")
-    values = {"result": report.reporting.lines.result_text(report)}
+    values = {"result": presenter.result_text()}
     return Section("example", "A worked example", "sections/example.html", [table], values=values)
 
 
-def _steps(report: "Report") -> Iterator[tuple[Label | None, list[Cell]]]:
+def _steps(report: Assessment) -> Iterator[tuple[Label | None, list[Cell]]]:
     """Each column's step and each further line's, with the class whose total it adds to."""
     card, example, link = report.card, report.example, report.card.link
     [(_, block)] = card.matcher.blocks(example.table, warn=False)
@@ -66,11 +64,7 @@ def _along_curve(card: AdditiveModel, curve: Characteristic, times: np.ndarray) 
         low, high = (
             value_text(k.values[0], card.columns_by_name[curve.column]) for k in (before, after)
         )
-        a, b, part = (
-            formats.exact(before.points),
-            formats.exact(after.points),
-            f"{times[place]:.6g}",
-        )
-        step = f"× ({b} ÷ {a}) ^ {part}" if card.multiplies else f"+ {part} × ({b} − {a})"
-        return f"{part} of the way from {low} to {high}: {a} {step}"
+        a, b, part = *(formats.exact(k.points) for k in (before, after)), f"{times[place]:.6g}"
+        step = LINK_WORDS[card.link].step.format(a=a, b=b, part=part)
+        return f"{part} of the way from {low} to {high}: {step}"
     return None

@@ -1,22 +1,20 @@
-"""Tables that every kind of target has: all its measures, and mistaken rows if asked."""
+"""Tables for any kind's own sections: all its measures, and mistaken rows if asked."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from antrules.model.text.labels import title_of
 from antrules.report import formats
+from antrules.report.presenter import Presenter
 from antrules.report.tables import Cell, Field, Formatted, PageTable, Value
 from antrules.stats.metrics import METRICS
-
-if TYPE_CHECKING:
-    from antrules.report.summary import Report
 
 Further = tuple[str, formats.Format, Value, Value]  # a heading, and the figures of each side
 
 
-def measures_table(report: "Report", further: Sequence[Further] = ()) -> PageTable:
+def measures_table(presenter: Presenter, further: Sequence[Further] = ()) -> PageTable:
+    report = presenter.report
     figures, rows = report.lead.performance.figures, []
     for name in dict.fromkeys([*report.measures, *figures]):
         metric, text = METRICS[name], formats.of_measure(name)
@@ -29,7 +27,7 @@ def measures_table(report: "Report", further: Sequence[Further] = ()) -> PageTab
         ]
         row += [Formatted(value, text) for value in values[1:]]
         if name in report.baseline and not metric.of_event:
-            answer = report.reporting.answer_text(report.baseline_answers[name], name)
+            answer = presenter.baseline_text(name)
             rows.append([*row, Formatted(report.baseline[name], text), f"always {answer}"])
         else:
             rows.append([*row, None, ""])
@@ -49,13 +47,14 @@ def measures_table(report: "Report", further: Sequence[Further] = ()) -> PageTab
     return PageTable("measures", "All measures", fields, rows, note=note, style="stacked")
 
 
-def mistakes_tables(report: "Report") -> list[PageTable]:
+def mistakes_tables(presenter: Presenter) -> list[PageTable]:
+    report = presenter.report
     if not report.mistakes:
         return []
     titles = [*map(title_of, report.rules.columns)]
     rows: list[list[Cell]] = [
         [
-            *map(report.reporting.answer_text, (mistake.predicted, mistake.true)),
+            *map(presenter.outcome_text, (mistake.predicted, mistake.true)),
             " · ".join(
                 f"{title}: {value}" for title, value in zip(titles, mistake.values, strict=True)
             ),

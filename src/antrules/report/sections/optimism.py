@@ -1,25 +1,17 @@
 """The training rows' figures, less what the search itself adds to them."""
 
-from typing import TYPE_CHECKING
-
 from antrules.report import formats
 from antrules.report.document import Finding, Section
-from antrules.report.sections.calibration import FIGURES
+from antrules.report.presenter import Presenter
 from antrules.report.tables import Cell, Field, Formatted, PageTable
 
-if TYPE_CHECKING:
-    from antrules.report.summary import Report
 
-
-def optimism_section(report: "Report") -> Section:
+def optimism_section(presenter: Presenter) -> Section:
+    report = presenter.report
     studies, rows, findings = report.studies, list[list[Cell]](), []
     told = "roc_auc" if "roc_auc" in studies.optimism else report.measures[0]
     for name, found in studies.optimism.items():
-        title, text = (
-            FIGURES[name][:2]
-            if name in FIGURES
-            else (formats.measure_heading(name), formats.of_measure(name))
-        )
+        title, text = presenter.validated_words(name)
         figures = found.apparent, found.optimism, found.error, found.corrected
         rows.append([title, *(Formatted(value, text) for value in figures)])
         if name == told:

@@ -1,18 +1,15 @@
 """The reported model against a linear model and boosted trees."""
 
-from typing import TYPE_CHECKING
-
 from antrules.report import formats
 from antrules.report.document import Finding, Section
+from antrules.report.presenter import Presenter
 from antrules.report.sections.challenger import difference_text
 from antrules.report.tables import Column, Field, PageTable
 from antrules.stats.metrics import METRICS
 
-if TYPE_CHECKING:
-    from antrules.report.summary import Report
 
-
-def peers_section(report: "Report") -> Section:
+def peers_section(presenter: Presenter) -> Section:
+    report = presenter.report
     peers, ours = report.peers, report.lead.performance
     measure = peers[0].paired.measure
     sizes = [formats.counted(report.rules.n_conditions, "condition"), *(p.size for p in peers)]
@@ -22,7 +19,7 @@ def peers_section(report: "Report") -> Section:
         return field, [ours.figures.get(name), *(peer.figures.get(name) for peer in peers)]
 
     difference = Field("difference", "Difference from this model", formats.of_difference(measure))
-    others = [name for name in report.reporting.peer_measures if name != measure]
+    others = [name for name in presenter.peer_measures if name != measure]
     columns: list[Column] = [
         (Field("model", "Model"), ["This model", *(peer.name for peer in peers)]),
         (Field("size", "Size"), sizes),

@@ -1,14 +1,11 @@
 """What the model was made from and with, and the model itself."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from antrules.report import formats
+from antrules.report.assessment import Assessment
 from antrules.report.document import Finding, Section
 from antrules.report.tables import Column, Field, PageTable
-
-if TYPE_CHECKING:
-    from antrules.report.summary import Report
 
 _KIND_WORDS = {
     "category": "categories",
@@ -20,7 +17,7 @@ _KIND_WORDS = {
 }
 
 
-def data_section(report: "Report") -> Section:
+def data_section(report: Assessment) -> Section:
     used = report.rules.columns
     columns: list[Column] = [(Field("column", "Column"), [each.name for each in used])]
     if any(each.label for each in used):
@@ -43,7 +40,7 @@ def file_section() -> Section:
     return Section("file", "The model file, and signatures", "sections/file.html")
 
 
-def _findings(report: "Report") -> Iterator[Finding]:
+def _findings(report: Assessment) -> Iterator[Finding]:
     if report.is_held_out:
         yield Finding("passed", "The held-out rows played no part in learning the model.")
     elif report.test:

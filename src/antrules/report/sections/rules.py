@@ -1,22 +1,21 @@
 """A list's rules, with what each says and how it fares."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from antrules.model.conditions import Condition
 from antrules.model.decision_list import DecisionList
 from antrules.model.inspection.reasons import leading_denials
 from antrules.model.text.labels import labelled_words
 from antrules.report import formats
-from antrules.report.document import Section
+from antrules.report.assessment import Assessment
+from antrules.report.document import Finding, Section
+from antrules.report.presenter import Presenter
 from antrules.report.tables import Column, Field, PageTable
 
-if TYPE_CHECKING:
-    from antrules.report.summary import Report
 
-
-def rules_section(report: "Report") -> Section:
-    rules, lines, lead = report.stated, report.reporting.lines, report.lead
+def rules_section(presenter: Presenter) -> Section:
+    report, readouts = presenter.report, presenter.readout_tables()
+    rules, lead = report.stated, report.lead
     assert isinstance(rules, DecisionList)
     numbers: Column = Field("rule", "Rule"), [str(n + 1) for n in range(len(rules) + 1)]
     premises = [premise_lines(report, rule.conditions) for rule in rules.rules]
@@ -28,32 +27,41 @@ def rules_section(report: "Report") -> Section:
         [
             numbers,
             (Field("conditions", "Conditions"), premises),
-            *lines.answers(report, rules),
+            *presenter.answers(rules),
             (coverage, lead.performance.coverage),
-            lines.outcome(report, lead.performance, "", lead.is_test),
+            presenter.outcome(lead.performance, "", lead.is_test),
         ],
         style="stacked rules",
     )
     tables = [listed]
     if len(rules) > 1 and report.alone:
-        columns = [numbers, *lines.outcome_details(report)]
+        columns = [numbers, *presenter.outcome_details()]
         for side in reversed(report.sides):
-            columns.append(lines.outcome(report, side.performance, side.name, False))
+            columns.append(presenter.outcome(side.performance, side.name, False))
         columns.append(
             (Field("share_alone", "Share of rows, alone", formats.percent), report.alone.coverage)
         )
-        columns.append(lines.outcome(report, report.alone, "alone", False))
+        columns.append(presenter.outcome(report.alone, "alone", False))
         tables.append(
             PageTable.of("rules_alone", "Each rule in its place, and alone", columns, style="dense")
         )
-    tables += lines.readout_tables(report)
-    values = {"causes": _causes(rules)}
-    return Section(
-        "rules", "The rules", "sections/rules.html", tables, report.findings, values, True
-    )
+    values = {"causes": _causes(rules), "readouts": [each.name for each in readouts]}
+    tables, findings = tables + readouts, line_findings(report)
+    return Section("rules", "The rules", "sections/rules.html", tables, findings, values, True)
 
 
-def premise_lines(report: "Report", conditions: Sequence[Condition]) -> list[str]:
+def line_findings(report: Assessment) -> list[Finding]:
+    found = [Finding("caution", problem) for problem in report.problems]
+    if report.rules.counts is None:
+        text = (
+            "The model was written or edited after it was last counted. So its lines could not be "
+            "held against their recorded rates, and later rows cannot be monitored."
+        )
+        found.append(Finding("unchecked", text))
+    return found
+
+
+def premise_lines(report: Assessment, conditions: Sequence[Condition]) -> list[str]:
     words = [labelled_words(test, report.rules.columns_by_name) for test in conditions]
     return [f"{'and' if place else 'If'} {text}" for place, text in enumerate(words)] or ["Always"]
 

@@ -1,21 +1,18 @@
 """What the learner finds at other sizes, and in other samples."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from antrules.experiments import recurrence
 from antrules.model.conditions import Op
 from antrules.model.text.labels import labelled_words, title_of
 from antrules.report import formats
+from antrules.report.assessment import Assessment
 from antrules.report.document import Section
 from antrules.report.studies import N_FOLDS
 from antrules.report.tables import Cell, Field, PageTable
 
-if TYPE_CHECKING:
-    from antrules.report.summary import Report
 
-
-def curve_section(report: "Report") -> Section:
+def curve_section(report: Assessment) -> Section:
     studies, tables = report.studies, []
     if studies.curve:
         text = formats.of_measure(studies.measure)
@@ -31,7 +28,7 @@ def curve_section(report: "Report") -> Section:
     return Section("curve", title, "sections/curve.html", tables, values={"N_FOLDS": N_FOLDS})
 
 
-def recurrence_section(report: "Report") -> Section:
+def recurrence_section(report: Assessment) -> Section:
     found, columns = report.studies.recurrence, report.rules.columns_by_name
     rows: list[list[Cell]] = []
     for name, run in groupby(found, lambda test: test.column):

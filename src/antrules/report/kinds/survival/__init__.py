@@ -1,0 +1,1 @@
+"""The report on a model that predicts the time to an event."""
