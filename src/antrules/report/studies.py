@@ -80,7 +80,7 @@ def with_optimism(
     with warnings.catch_warnings(action="ignore", category=AntrulesWarning):  # of unused models
         try:
             found = optimism(
-                _on_one_core(learner),
+                learner,
                 training,
                 apparent.cases,
                 apparent.said,
@@ -91,11 +91,6 @@ def with_optimism(
         except AntrulesError as error:
             return replace(studies, failures=studies.failures | {"optimism": str(error)})
     return replace(studies, bootstraps=bootstraps, optimism=found)
-
-
-def _on_one_core(learner: RuleEstimator) -> RuleEstimator:
-    """The cores go to fits side by side."""
-    return clone(learner).set_params(n_jobs=1) if "n_jobs" in learner.get_params() else learner
 
 
 def study(
@@ -109,7 +104,6 @@ def study(
     if len(training) > MOST_ROWS:
         training = training.subset(at_most(MOST_ROWS, len(training)))
     training = keeping_copies_together(training)
-    learner = _on_one_core(learner)
     if has_pins(learner):  # pinned rules always recur, and may have been based on any fold
         learner = clone(learner).set_params(pinned=None)
     found: dict[Condition, Recurrence] = {}

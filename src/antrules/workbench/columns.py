@@ -13,12 +13,12 @@ from antrules.binning.thresholds import roundest, time_between
 from antrules.errors import AntrulesError
 from antrules.frames.cases import Cases
 from antrules.frames.cells import Cells
-from antrules.frames.columns import MAX_KNOWN_VALUES, Column, Kind
+from antrules.frames.columns import MAX_KNOWN_VALUES, Column, Kind, Label
 from antrules.model.conditions import Value, comparable
 from antrules.model.inspection.cautions import Caution
 from antrules.model.text.literals import number_of, value_of
 from antrules.model.text.tokens import RuleFileError
-from antrules.model.text.values import value_text
+from antrules.model.text.values import label_text, value_text
 from antrules.stats.rounding import tidy
 from antrules.tables.summary import why_useless
 
@@ -124,6 +124,10 @@ class Profiles:
 def shown(value: Value, column: Column) -> str:
     """As in the rule file, but a category has no quotes."""
     return value if isinstance(value, str) else value_text(value, column)
+
+
+def label_shown(label: Label) -> str:
+    return label if isinstance(label, str) else label_text(label)
 
 
 def typed_value(text: str, column: Column) -> Value:

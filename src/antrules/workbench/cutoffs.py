@@ -5,7 +5,8 @@ import numpy as np
 from antrules.model.scorecard import Scorecard
 from antrules.model.text.values import label_text, value_text
 from antrules.model.text.words import percent_text
-from antrules.stats.ranking import RankingCurve
+from antrules.report.kinds.classes.ranking import Ranking
+from antrules.report.performance import Decisions
 from antrules.stats.rounding import significant
 from antrules.workbench.figures import Judged, View
 
@@ -20,12 +21,8 @@ def cutoff_curve(judged: Judged) -> View:
     """The stops run from the fewest rows flagged to the most."""
     model, said, cases = judged.model, judged.said, judged.yardstick.cases
     event, weights = judged.yardstick.event, cases.row_weights()
-    assert said.confidence is not None and event is not None
-    is_event = cases.y == event
-    sides = [
-        np.bincount(said.answer, weights * s, len(said.predicted)) for s in (is_event, ~is_event)
-    ]
-    curve = RankingCurve.of(said.confidence[:, event], np.column_stack(sides))
+    assert event is not None
+    curve = Ranking.of_event(Decisions(said, cases), event)
     risks = curve.scores.tolist()
     flagged = weights @ (said.by_row == event) / weights.sum()
     current = int(np.abs(curve.share - flagged).argmin())

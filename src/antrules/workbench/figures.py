@@ -10,15 +10,15 @@ from antrules.frames.cases import Cases
 from antrules.model.inspection.challenges import goal_of
 from antrules.model.inspection.challenging import paired
 from antrules.model.kinds.measures import Predictions, limits_of
+from antrules.report.performance import Decisions, said_of_rows
 from antrules.report.subgroups import subgroups
-from antrules.stats.metrics import METRICS, amount_text
+from antrules.stats.metrics import METRICS
 from antrules.workbench.draft import Editable
 from antrules.workbench.outcomes import OUTCOMES, Outcomes
 from antrules.workbench.rows import Part
 
 View = dict[str, Any]  # what the page is sent
 _AT_THE_CUTOFF = ("recall", "precision", "flagged")
-_OF_CALIBRATION = "actual_to_expected"  # which every kind of target has a line for
 _UNDIRECTED = ("flagged", "below")  # more is neither better nor worse
 _N_WITH_INTERVALS = 2
 _SMALL_SHARE = 0.05  # below it, a percentage has a second decimal
@@ -33,23 +33,23 @@ class Yardstick:
 
     def __init__(self, part: Part, model: Editable, fitting: Cases) -> None:
         self.part, self.goal = part, goal_of(model)
-        self.cases = replace(part.cases, target=model.target)  # with its horizons
-        self.measures, classes = model.kind.measures, model.target.classes
+        self.cases = replace(part.cases, target=model.target)  # with the model's own settings
+        measures, classes = model.kind.measures, model.target.classes
         self.event = classes.index(model.positive) if model.positive in classes else None
         self.outcomes: Outcomes = OUTCOMES[model.kind.name](self.cases, self.event)
-        key = self.measures.key(self.goal, fitting)
+        key = measures.key(self.goal, fitting)
         # What the model serves, or a plainer measure of the same, as on a report.
         self.leading = next(name for name in key if name not in limits_of(self.goal))
         further = _AT_THE_CUTOFF if self.event is not None else ()
-        names = [self.leading, self.measures.served(self.goal, fitting), *key, *further]
-        self.names = [name for name in dict.fromkeys(names) if name != _OF_CALIBRATION]
+        names = [self.leading, measures.served(self.goal, fitting), *key, *further]
+        self.names = [name for name in dict.fromkeys(names) if name != self.outcomes.level_measure]
         self._groups: dict[str, dict[str, tuple[np.ndarray, Cases]]] = {}
 
     def judge(self, model: Editable) -> "Judged":
         return Judged(model, model.answers(self.cases.table, warn=False), self)
 
     def figures(self, said: Predictions, cases: Cases) -> dict[str, float]:
-        return self.measures.scores(said, cases, self.goal).summary(self.event)
+        return Decisions(said, cases).figures(self.goal, self.event)
 
     def groups(self, name: str) -> dict[str, tuple[np.ndarray, Cases]]:
         if name not in self._groups:
@@ -159,7 +159,7 @@ class Comparison:
 
     def changed_text(self) -> str:
         n_changed, n_rows = np.count_nonzero(self.is_changed), len(self.is_changed)
-        what = "decision" if self.now.model.target.classes else "prediction"
+        what = self.yardstick.outcomes.answer_noun
         return f"The {what} changes for {n_changed:,} of {n_rows:,} rows"
 
     def calibration(self) -> View:
@@ -174,7 +174,7 @@ class Comparison:
         name, outcomes = yardstick.leading, yardstick.outcomes
         for group, (at, cases) in yardstick.groups(column).items():
             pair = self.before, self.now
-            figures = [yardstick.figures(_of_rows(each.said, at), cases)[name] for each in pair]
+            figures = [yardstick.figures(said_of_rows(each.said, at), cases)[name] for each in pair]
             weights = outcomes.weights[at] if outcomes.weights[at].any() else None
             stated = [np.average(each.stated[at], weights=weights) for each in pair]
             rows.append(
@@ -204,36 +204,7 @@ class Comparison:
             }
             for row in changed[listed[np.argsort(-moves[listed])]].tolist()
         ]
-        return {"rows": rows, "flows": self._flows(changed)}
-
-    def _flows(self, changed: np.ndarray) -> list[str]:
-        cases, text = self.yardstick.cases, self.yardstick.outcomes.prediction_text
-        before, now = self.before.said.by_row[changed], self.now.said.by_row[changed]
-        if not len(changed):
-            return []
-        if not (n_classes := len(cases.target.classes)):
-            moves = now - before
-            sides = (("rise", moves[moves > 0]), ("fall", -moves[moves < 0]))
-            return [
-                f"{len(by):,} {word}, by {amount_text(by.mean())} on average."
-                for word, by in sides
-                if len(by)
-            ]
-        flows = before.astype(np.intp) * n_classes + now
-        rows, right = np.bincount(flows), np.bincount(flows, cases.y[changed] == now)
-        return [
-            f"{rows[flow]:,} go from {text(flow // n_classes)} to {text(flow % n_classes)}, "
-            f"which is right for {right[flow]:,.0f} of them."
-            for flow in np.argsort(-rows)[: min(np.count_nonzero(rows), _MOST_LISTED)]
-        ]
-
-
-def _of_rows(said: Predictions, rows: np.ndarray) -> Predictions:
-    if len(said.predicted) <= len(rows):
-        return replace(said, answer=said.answer[rows])
-    answers = said.answer[rows]  # so that a small group does not pay for every row's answer
-    confidence = None if said.confidence is None else said.confidence[answers]
-    return Predictions(np.arange(len(rows)), said.predicted[answers], confidence)
+        return {"rows": rows, "flows": outcomes.flows(changed, before[changed], now[changed])}
 
 
 def _change_text(measure: str, change: float) -> str:

@@ -24,7 +24,7 @@ M = TypeVar("M", bound=Model)
 
 def counted(model: M, cases: Cases) -> M:
     """With the counts of these rows. An interval and a profile wait until it leaves the page."""
-    bare = replace(model, counts=None, interval=None, curves=None, profile=None)
+    bare = replace(model.uncounted(), interval=None)
     return bare.with_counts(bare.count(cases.table, cases.y, cases.weights))
 
 
@@ -33,18 +33,13 @@ def min_rows(model: Editable) -> float:
     return model.goal.min_support or usual
 
 
-def has_numbers(model: Editable) -> bool:
-    """Whether there is anything to fit besides its counts."""
-    return isinstance(model, Scorecard) or not model.kind.has_probabilities
-
-
 def with_fitted_numbers(draft: Draft, cases: Cases, keys: Collection[str]) -> Draft:
     """Of the start, and of those of these parts that are not locked.
 
     Columns that the learner chose keep their shape. The user's own bins go as the rows say.
     """
     model = draft.model
-    if not has_numbers(model):
+    if not model.has_numbers:
         return draft
     others: dict[str, Lock] = {key: "all" for key in draft.keys if key not in keys}
     held = replace(draft, locks={**draft.locks, **others})
@@ -52,7 +47,7 @@ def with_fitted_numbers(draft: Draft, cases: Cases, keys: Collection[str]) -> Dr
     if isinstance(model, RuleList):
         rules = with_fitted_points(replace(model, goal=goal), InMemory(cases))
         return draft.with_model(counted(replace(rules, goal=model.goal), cases))
-    fitted = with_points_as_fitted(replace(model, goal=goal, curves=None), InMemory(cases))
+    fitted = with_points_as_fitted(replace(model, goal=goal), InMemory(cases))
     card = replace(_settled(replace(held, model=fitted), draft.card, cases), goal=model.goal)
     if model.goal.total_range and "all" not in map(draft.lock_of, [*draft.table, *draft.lines]):
         card = stretched(counted(card, cases))

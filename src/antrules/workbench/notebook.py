@@ -54,7 +54,8 @@ def edit(
     model : RuleList, Scorecard or estimator
         An estimator that is not fitted learns from the fitting rows alone, which is the fairest.
     X, y : table and column
-        The rows. Or give a Dataset as `X`, for exposure, events, weights, groups or times.
+        The rows. Or give a Dataset as `X`, for an outcome of several parts, weights, groups or
+        times.
     test : pair (X, y) or Dataset, optional
         New rows, of which half are live and half sealed. By default, two fifths of `X` are.
     history : path, optional

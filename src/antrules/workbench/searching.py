@@ -35,8 +35,7 @@ def learned(learner: RuleEstimator, part: Part) -> Editable:
 
 def _named(model: Model, part: Part) -> Editable:
     assert isinstance(model, RuleList | Scorecard)
-    horizons = model.target.horizons
-    return as_editable(replace(model, target=replace(part.target, horizons=horizons)))
+    return as_editable(replace(model, target=part.target.with_settings_of(model.target)))
 
 
 def searched_again(draft: Draft, part: Part) -> Edit:
@@ -103,7 +102,7 @@ def _learner(
         if model.scale and not given.get("scale"):
             pinned = _on_scale(pinned, given["points_to_double"], rounds=False)
     else:
-        kept = pinned = replace(model, rules=tuple(lines), counts=None, curves=None, goal=bare)
+        kept = pinned = replace(model.uncounted(), rules=tuple(lines), goal=bare)
     changes: dict[str, Any] = {
         name: {column: each for column, each in given[name].items() if column not in closed}
         for name in ("monotone", "bins", "special")

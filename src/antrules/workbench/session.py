@@ -11,7 +11,7 @@ from antrules.model.text.printing import rule_lines
 from antrules.workbench.columns import Profiles
 from antrules.workbench.draft import Draft, Edit, Editable
 from antrules.workbench.figures import Comparison, Judged, Yardstick
-from antrules.workbench.fitting import counted, has_numbers, with_fitted_numbers
+from antrules.workbench.fitting import counted, with_fitted_numbers
 from antrules.workbench.history import History, Step
 from antrules.workbench.model_edits import as_editable
 from antrules.workbench.rows import Rows
@@ -86,11 +86,7 @@ class Session:
             self.start_from(model, "Opened the model", GIVEN)
         else:
             self.start_from(model, "Opened the model", SEEN)
-            if (
-                has_numbers(model)
-                and model.counts
-                and round(model.n_rows) > self.draft.model.n_rows
-            ):
+            if model.has_numbers and model.counts and round(model.n_rows) > self.draft.model.n_rows:
                 refitted = with_fitted_numbers(self.draft, self.cases, self.draft.keys).model
                 self.start_from(refitted, "Fitted its numbers without the held-out rows", SEEN)
         self.history.remember_saved(text)

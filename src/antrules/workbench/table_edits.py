@@ -241,8 +241,8 @@ class ColumnEditor:
 
 def typed_points(text: str, card: Scorecard) -> float:
     points = typed_number(text)
-    if card.multiplies and points <= 0:
-        raise AntrulesError("A factor must be above zero.")
+    if points <= card.link.least:
+        raise AntrulesError(f"A {card.link.noun} must be above {card.link.least}.")
     return points
 
 

@@ -1,5 +1,6 @@
 """A draft as the page draws it. All numbers that a person reads are sent as text."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,9 +15,9 @@ from antrules.model.terms import Term
 from antrules.model.text.bins import bin_text
 from antrules.model.text.counts import counts_texts
 from antrules.model.text.printing import effect_text, scale_text, start_text
-from antrules.model.text.values import label_text, value_text
+from antrules.model.text.values import value_text
 from antrules.stats.rounding import significant
-from antrules.workbench.columns import MOST_VALUES, Profiles, shown
+from antrules.workbench.columns import MOST_VALUES, Profiles, label_shown, shown
 from antrules.workbench.draft import Draft, Line
 from antrules.workbench.figures import View
 from antrules.workbench.flags import Flags
@@ -55,7 +56,8 @@ class DraftView:
             "axis": {"low": low, "high": high, "base": model.link.neutral},
             "step": max(1, round(step)) if model.scale and model.is_whole else step,
             "byClass": model.by_class,
-            "multiplies": model.multiplies,
+            "noun": model.link.noun.title(),
+            "least": model.link.least if math.isfinite(model.link.least) else None,
             "event": event,
         }
 
@@ -169,7 +171,3 @@ class DraftView:
 def without_padding(text: str) -> str:
     """In a narrow pane, aligned numbers would be out of sight."""
     return _PADDING.sub(lambda match: match[1] or "", text)
-
-
-def label_shown(label: Label) -> str:
-    return label if isinstance(label, str) else label_text(label)

@@ -4,18 +4,19 @@ import logging
 import threading
 import warnings
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 from antrules.errors import AntrulesError, AntrulesWarning
 from antrules.estimators.base import RuleEstimator
+from antrules.frames.codings import CODINGS
 from antrules.model.text.printing import model_lines
 from antrules.workbench import outputs, panels, searching
 from antrules.workbench.cutoffs import cutoff_curve, has_cutoff
 from antrules.workbench.draft import Edit, Editable
 from antrules.workbench.figures import Comparison, View
-from antrules.workbench.fitting import has_numbers, with_fitted_numbers
+from antrules.workbench.fitting import with_fitted_numbers
 from antrules.workbench.flags import flags_of
 from antrules.workbench.line_edits import LineEditor, added_line
 from antrules.workbench.model_edits import retyped, with_cutoff
@@ -225,7 +226,7 @@ class Workbench:
     def _apply(self, edit: Edit) -> View:
         """The figures are shown first. The page then asks for any numbers to be fitted."""
         self.session.apply(edit)
-        return {"needsPoints": bool(edit.stale) and has_numbers(edit.draft.model)}
+        return {"needsPoints": bool(edit.stale) and edit.draft.model.has_numbers}
 
     def _offer(self, title: str, edits: list[Edit]) -> None:
         """The best on the live rows first."""
@@ -254,7 +255,10 @@ class Workbench:
     def _view(self, panel: Mapping[str, Any]) -> View:
         if self._session is None:
             assert self.source is not None
-            return {"stage": "file", "name": self.name, **self.source.view()}
+            tasks = [
+                {"name": c.name, "title": c.title, "marker": c.marker} for c in CODINGS.values()
+            ]
+            return {"stage": "file", "name": self.name, "tasks": tasks, **self.source.view()}
         session, history = self.session, self.session.history
         sizes = [f"{len(part):,}" for part in session.rows.parts]
         shared = {"name": self.name, "sizes": sizes, "hasFile": self.source is not None}
@@ -269,12 +273,12 @@ class Workbench:
             "canUndo": history.current is not line[0],
             "canRedo": history.current is not line[-1],
             "canStartAgain": bool(self._learners),
-            "hasNumbers": has_numbers(draft.model),
+            "hasNumbers": draft.model.has_numbers,
             "hasCutoff": has_cutoff(comparison.now),
             "isAgainstStart": history.reference is history.start,
             "caution": outputs.origin_caution(session),
             "model": DraftView(draft, session.profiles, flags).view(),
-            "text": without_padding(str(replace(draft.model, counts=None, curves=None))),
+            "text": without_padding(str(draft.model.uncounted())),
             "figures": comparison.table(),
             "changed": comparison.changed_text(),
             "panel": self._panel(comparison, **panel),

@@ -27,7 +27,7 @@ function columnEditor(app, column, place) {
     h("div", { class: "pair" },
       binChart(app, column, place),
       h("div", null,
-        table(["Bin", app.view.model.multiplies ? "Factor" : "Points", "Rows", outcome || "Outcome", ""],
+        table(["Bin", app.view.model.noun, "Rows", outcome || "Outcome", ""],
           column.bins.map((bin, at) => binRow(app, column, bin, at, edit)), { class: "bin-table" }),
         column.isCoded && regrouping(app, column, title, edit))));
 }

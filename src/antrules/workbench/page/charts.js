@@ -40,7 +40,7 @@ const BINS = { width: 320, height: 150, top: 18, foot: 128, slot: 40 };
 
 // Ranges are as wide as their share of the rows. The other bins stand beside them.
 function binChart(app, column, place) {
-  const { axis, step, multiplies } = app.view.model;
+  const { axis, step, least } = app.view.model;
   const drag = app.local.drag?.place === place ? app.local.drag : null;
   const bins = column.bins.map((bin, at) => ({ ...bin, at, ...(drag?.at === at && drag.changes) }));
   const lined = bins.filter((bin) => "x" in bin);
@@ -56,7 +56,7 @@ function binChart(app, column, place) {
 
   const dragPoints = (bin) => dragging(app, (point) => {
     const steps = Math.round(y.inverse(clamp(point.y, 0, BINS.height)) / step);
-    const points = Number((step * (multiplies ? Math.max(steps, 1) : steps)).toPrecision(12));
+    const points = Number(Math.max(step * steps, (least ?? -Infinity) + step).toPrecision(12));
     return { place, at: bin.at, changes: { points, pointsText: String(points) } };
   }, ({ changes }) => changes.points !== column.bins[bin.at].points && edit("points", { bin: bin.at, text: changes.pointsText }));
 

@@ -1,13 +1,13 @@
 // Before any edit: how the file is read, its target, and the first model.
 
 const READINGS = [["", "As it is read"], ["categorical", "Categories"], ["numeric", "Numbers"], ["ordered", "Ordered"], ["ignore", "Leave out"]];
-const TASKS = [["", "Judged by its values"], ["classes", "Classes"], ["amounts", "Amounts"], ["exposure", "An amount over an exposure"], ["event", "The time to an event"]];
 
 function fileStage(app) {
   const { view, local } = app;
   const { target = view.target, task = "", readings = new Map() } = local;
   const others = view.columns.map((column) => column.name).filter((name) => name !== target);
-  const hasPart = task === "exposure" || task === "event";
+  const marker = view.tasks.find(({ name }) => name === task)?.marker; // the further column that it needs
+  const tasks = [["", "Judged by its values"], ...view.tasks.map(({ name, title }) => [name, title])];
   const part = others.includes(local.part) ? local.part : others[0];
   const rows = view.columns.map((column) => {
     const { name } = column;
@@ -20,7 +20,7 @@ function fileStage(app) {
         select(`Read ${name} as`, readings.get(name) ?? "", READINGS, read)));
   });
   const learn = () => {
-    const choices = hasPart ? { target, [task]: part } : { target, task };
+    const choices = marker ? { target, [marker]: part } : { target, task };
     for (const [name, reading] of readings) if (reading) (choices[reading] ??= []).push(name);
     app.send("choose_target", choices);
   };
@@ -30,8 +30,8 @@ function fileStage(app) {
     table(["Target", "Type", "Missing", "Different", "Values", "Read as"], rows, { class: "columns" }),
     h("p", { class: "row start go" },
       target == null ? "Choose a column above." : h("b", null, target),
-      select("What the target holds", task, TASKS, (task) => app.set({ task })),
-      hasPart && select(`Column of the ${task}`, part, others, (part) => app.set({ part })),
+      select("What the target holds", task, tasks, (task) => app.set({ task })),
+      marker && select(`Column of the ${marker}`, part, others, (part) => app.set({ part })),
       button("Learn a list and a scorecard", learn, { class: "main", off: target == null })));
 }
 
