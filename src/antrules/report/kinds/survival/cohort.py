@@ -11,6 +11,7 @@ from scipy.stats import chi2
 from antrules.frames.cases import Cases
 from antrules.model.additive import AdditiveModel
 from antrules.model.base import Model
+from antrules.model.kinds.hazards import risks_at
 from antrules.report import formats
 from antrules.report.bands import band_edges, bands_of
 from antrules.report.bin_intervals import MOST_ROWS
@@ -100,7 +101,7 @@ class Cohort:
 def _risks(model: Model, decisions: Decisions, times: list[float]) -> np.ndarray:
     """For each row and time."""
     if isinstance(model, AdditiveModel):
-        return model.readout.risks_at(decisions.predicted, times)
+        return risks_at(model, decisions.predicted, times)
     return model.required_curves().at(times)[decisions.said.answer]
 
 

@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from antrules.model.decision_list import DecisionList
+from antrules.model.kinds.hazards import row_risks
 from antrules.report import formats
 from antrules.report.bin_intervals import BinIntervals
 from antrules.report.document import Headline, Section
@@ -113,9 +114,7 @@ class SurvivalPresenter(Presenter[SurvivalPerformance, Cohort]):
 
     def result_text(self) -> str:
         card, horizons = self.report.card, self.report.card.target.horizons
-        [risks] = card.readout.risks_at(
-            card.totals(self.report.example.table, warn=False), horizons
-        )
+        [risks] = row_risks(card, self.report.example.table, horizons)
         parts = [
             f"{formats.risk(r)} by {time_text(t)}" for r, t in zip(risks, horizons, strict=True)
         ]
