@@ -71,9 +71,9 @@ def test_fit_says_when_the_other_form_is_clearly_better(run):
 
 
 def test_the_other_form_is_not_run_unless_its_stand_in_shows_promise(run, monkeypatch):
-    tried, evaluated = [], forms._evaluated
+    tried, evaluated = [], forms.quiet_evaluation
     monkeypatch.setattr(
-        forms, "_evaluated", lambda *given: tried.append(given) or evaluated(*given)
+        forms, "quiet_evaluation", lambda *given: tried.append(given) or evaluated(*given)
     )
     assert "clearly better" not in run("fit crisp.csv -t y")
     assert [type(learner).__name__ for learner, *_ in tried] == ["Pipeline"]

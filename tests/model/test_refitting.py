@@ -20,6 +20,7 @@ from antrules import (
 from antrules.errors import AntrulesWarning
 from antrules.model.goal import Goal
 from antrules.model.loading import parse
+from antrules.model.text.recounting import with_new_counts
 from antrules.stats.links import LOG
 from tests.model.samples import CLASSES, MODELS, PRODUCT, RISK, SUM, X, counted, outcomes, table
 
@@ -168,3 +169,21 @@ def test_a_counted_card_of_amounts_gets_the_bands_of_an_uncounted_one():
     once = card.refit(rows, amounts)
     assert once.refit(rows, amounts) == once
     assert 100 < once.edges[0] <= 150 < once.edges[1] <= 450
+
+
+def test_a_file_with_a_range_of_totals_takes_the_scale_of_its_new_points():
+    text = """antrules 3
+target y: bad, good
+constraint total_range {300, 850}
+points for good: 500 is odds of 2 to 1, and 100 more double them
+START 300
+x
+  under 1  0
+  1 or more  550
+  missing  0
+"""
+    X = pd.DataFrame({"x": np.repeat([0, 1], 200)})
+    y = np.where(np.tile(np.arange(200), 2) < np.repeat([120, 80], 200), "bad", "good")
+    card = Scorecard.parse(text).refit(X, y, points=True)
+    assert card.scale.double > 300
+    assert Scorecard.parse(with_new_counts(text, card)) == card

@@ -25,7 +25,6 @@ LEARNERS = {  # by the kind of target
     "rates": {name: REGRESSORS[name] for name in ("colony", "scorecard")},
     "survival": {"colony": "ColonySurvival", "scorecard": "ScorecardSurvival"},
 }
-FOR_RATES, FOR_SURVIVAL = LEARNERS["rates"], LEARNERS["survival"]
 FORMS = {"colony": "list", "scorecard": "scorecard"}  # of the algorithms that serve every kind
 
 

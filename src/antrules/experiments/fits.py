@@ -2,7 +2,6 @@
 
 import math
 import time
-import warnings
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from numbers import Integral
@@ -13,7 +12,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from antrules.errors import AntrulesError, AntrulesWarning
+from antrules.errors import AntrulesError
 from antrules.estimators.base import RuleEstimator
 from antrules.experiments.data import Dataset, take_rows
 from antrules.experiments.explanation_size import conditions_read
@@ -121,8 +120,7 @@ def baseline_result(fit: FitTask, goal: Goal) -> FitResult:
 def _mean_conditions_read(model: RuleEstimator, X: Any, weights: np.ndarray | None) -> float:
     if weights is not None and not weights.any():
         return math.nan
-    with warnings.catch_warnings(action="ignore", category=AntrulesWarning):  # of new values
-        return float(np.average(conditions_read(model, X), weights=weights))
+    return float(np.average(conditions_read(model, X), weights=weights))
 
 
 def _size(model: BaseEstimator) -> tuple[float, float]:

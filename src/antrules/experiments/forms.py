@@ -1,6 +1,5 @@
 """A list against a scorecard, on the same folds of one table."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,14 +10,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from antrules import progress
 from antrules.binning.binned import bin_table
 from antrules.errors import AntrulesError
 from antrules.experiments.data import Dataset
 from antrules.experiments.evaluation import Evaluation, common_measure
-from antrules.experiments.fits import fit_and_score, fits_of
-from antrules.experiments.metrics import event_of
-from antrules.experiments.quick import FEWEST_ROWS, N_FOLDS
+from antrules.experiments.quick import FEWEST_ROWS, N_FOLDS, quiet_evaluation
 from antrules.experiments.splits import Split, splits_of
 from antrules.experiments.statistics import corrected_t
 from antrules.frames.codings import Compound
@@ -43,7 +39,7 @@ class Contest:
         evaluations, refusals = {}, []
         for name, learner in learners.items():
             try:
-                evaluations[name] = _evaluated(learner, data, splits)
+                evaluations[name] = quiet_evaluation(learner, data, splits)
             except AntrulesError as refusal:
                 refusals.append(refusal)
         if not evaluations:
@@ -82,7 +78,7 @@ def clearly_better(fitted: Evaluation, learners: Mapping[str, Any]) -> Contest |
     splits, measure = [fit.split for fit in fitted.fits], Contest({usual: fitted}).measure
     if not _is_promising(rival, fitted, splits):
         return None
-    evaluation = _evaluated(rival, fitted.data, splits)
+    evaluation = quiet_evaluation(rival, fitted.data, splits)
     test = corrected_t(evaluation.values(measure), fitted.values(measure), 1 / (len(splits) - 1))
     is_clear = _gain(evaluation, fitted, measure) >= _WORTH_SAYING and test.p < 0.05
     return Contest({usual: fitted, other: evaluation}) if is_clear else None
@@ -105,19 +101,12 @@ def _is_promising(rival: Any, fitted: Evaluation, splits: list[Split]) -> bool:
     else:
         stand_in = make_pipeline(OneHotEncoder(handle_unknown="ignore"), linear)
     measure = "roc_auc" if len(data.classes) == 2 else fitted.usual_measure
-    return _gain(_evaluated(stand_in, replace(data, X=bins), splits), fitted, measure) > 0
+    return _gain(quiet_evaluation(stand_in, replace(data, X=bins), splits), fitted, measure) > 0
 
 
 def _gain(new: Evaluation, old: Evaluation, measure: str) -> float:
     gap = new.mean(measure) - old.mean(measure)
     return gap if METRICS[measure].higher_is_better else -gap / (old.mean(measure) or 1)
-
-
-def _evaluated(learner: Any, data: Dataset, splits: list[Split]) -> Evaluation:
-    fits = fits_of(learner, data, splits)
-    with warnings.catch_warnings(action="ignore"), progress.listening(None):  # a fit will warn
-        results = [*map(fit_and_score, fits)]
-    return Evaluation(fits, results, event_of(results[0].goal.positive, data.cases))
 
 
 def _shortened(split: Split, n_rows: int) -> Split:

@@ -10,13 +10,12 @@ from antrules.frames.passes import InMemory
 from antrules.model.additive import Scale
 from antrules.model.base import Model
 from antrules.model.characteristics import Characteristic, Role
-from antrules.model.inspection.hazards import with_baseline_held
 from antrules.model.inspection.keeping import order_of, pinned_places
+from antrules.model.inspection.notes import noted
 from antrules.model.inspection.points import with_points_as_fitted
 from antrules.model.inspection.scaling import on_scale, settled
 from antrules.model.inspection.scoring import Scoring, units_of_points
 from antrules.model.scorecard import Scorecard
-from antrules.scorecard.notes import noted
 from antrules.stats.newton import FLAT_PRIOR, TERM_PRIOR, Estimate
 from antrules.stats.ranking import RankingCurve
 from antrules.stats.rounding import significant
@@ -90,12 +89,11 @@ class Tabling:
         """On a scale where whole points up to the cap lose least, or nearly, and rank best."""
         problem, old, cap = self.problem, card.odds_scale, card.goal.max_points or 0
         scoring = Scoring(card, card.kind.loss(), units_of_points(old))
+        roles = scoring.roles
         rows = InMemory(replace(problem.sample, weights=problem.table_weights()))
-        prior = np.where(scoring.roles.is_level, FLAT_PRIOR, TERM_PRIOR)
-        (sums,) = with_baseline_held(card, rows).map(partial(scoring.sums, across_classes=True))
+        prior = np.where(roles.is_level, FLAT_PRIOR, TERM_PRIOR)
+        (sums,) = card.kind.as_fitted(card, rows).map(partial(scoring.sums, across_classes=True))
         estimate = Estimate(scoring.coefficients, sums.hessian + np.diag(prior))
-        # A start that is not printed need not be whole.
-        roles = scoring.roles._replace(is_whole=~scoring.roles.is_level | card.by_class)
         snug = old.double * cap / max(_most_points(card), 1e-9)
         doubles = {min(finest, significant(snug * times, 2)) for times in _FINENESS}
         trials = []

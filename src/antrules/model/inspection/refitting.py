@@ -17,6 +17,7 @@ from antrules.model.decision_list import DecisionList
 from antrules.model.inspection.conformal import retaken_interval
 from antrules.model.inspection.cutting import cut_for_floors
 from antrules.model.inspection.keeping import usual_min_rows
+from antrules.model.inspection.notes import noted
 from antrules.model.inspection.points import with_fitted_points
 from antrules.model.inspection.profiling import profiled
 from antrules.model.inspection.scaling import Card, settled
@@ -40,6 +41,8 @@ def refitted(
                 fitted = _settled(fitted, counted, passes)
             fitted = cut_for_floors(fitted, passes, model)
         counted = _counted(fitted, passes, warn=False)
+    if isinstance(counted, AdditiveModel):
+        counted = noted(counted)
     # On the training rows, the interval that was taken from held-out rows is the truer one.
     if model.kind.has_intervals and (counted != model or model.interval is None):
         counted = replace(counted, interval=retaken_interval(counted, passes))

@@ -9,7 +9,7 @@ from lark import Token
 
 from antrules.model.text.bins import CURVE, LINE_START
 from antrules.model.text.syntax import COUNTS, PLAIN_NUMBERS, STRING, stated_format, tidied
-from antrules.model.text.tokens import fail, text_of
+from antrules.model.text.tokens import fail
 
 _TOKEN = re.compile(
     rf"(?P<COMMENT>#.*)|(?P<STRING>{STRING})|(?P<COUNTS>{COUNTS})|(?P<COMMA>,)"
@@ -33,7 +33,7 @@ class Block:
     name: Token
     label: Token | None = None
     curve: Token | None = None  # the words that say that it is one
-    note: str | None = None
+    note: tuple[Token, Token] | None = None  # its keyword and its text
     lines: list[BinLine] = field(default_factory=list)
 
 
@@ -154,7 +154,7 @@ def _block(heading: list[Token], body: list[list[Token]]) -> Block:
     for line in body:
         tokens += line
         if tokens[0].lower() == "note" and [token.type for token in tokens[1:]] == ["STRING"]:
-            block.note, tokens = text_of(tokens[1]), []
+            block.note, tokens = (tokens[0], tokens[1]), []
         elif line[-1] != "," or line is body[-1]:
             block.lines.append(_bin_line(tokens))
             tokens = []

@@ -8,14 +8,15 @@ from lark import Token, Tree
 from antrules.model.additive import AdditiveModel
 from antrules.model.base import Model
 from antrules.model.decision_list import DecisionList
-from antrules.model.text.blocks import BinLine
+from antrules.model.text.blocks import BinLine, Block
 from antrules.model.text.counts import counts_texts, digest
 from antrules.model.text.headers import Lines, counts_of, first_token, label_reader
 from antrules.model.text.interval_lines import interval_lines
 from antrules.model.text.literals import number_of
 from antrules.model.text.printing import band_lines, condition_text, decision_lines, start_text
 from antrules.model.text.profile_lines import profile_lines
-from antrules.model.text.values import label_text, name_text, value_text
+from antrules.model.text.tokens import text_of
+from antrules.model.text.values import label_text, name_text, quoted, value_text
 from antrules.model.text.wordings import wording_of
 
 Edit = tuple[int, int, str]  # start, end, replacement
@@ -103,6 +104,8 @@ def _bin_edits(lines: Lines, card: AdditiveModel, texts: list[str]) -> Iterator[
         name = lines.blocks[0].name
         at, indent = name.start_pos or 0, " " * ((name.column or 1) - 1)
         yield at, at, f"{start_text(card)}  {texts[len(card)]}\n\n{indent}"
+    for block, column in zip(lines.blocks, card.characteristics or (), strict=True):
+        yield from _note_edits(lines.text, block, column.note)
     written = (line for block in lines.blocks for line in block.lines)
     for line, (_, each), text, counts in zip(
         written, card.bins, texts, card.current_counts(), strict=False
@@ -111,6 +114,17 @@ def _bin_edits(lines: Lines, card: AdditiveModel, texts: list[str]) -> Iterator[
             yield _aligned_edit(line, value_text(each.points))
         end = (line.counts or line.points).end_pos or 0
         yield line.points.end_pos or 0, end, f"  {text}" if any(counts) else ""
+
+
+def _note_edits(text: str, block: Block, note: str | None) -> Iterator[Edit]:
+    if block.note is None:
+        if note:
+            at = block.lines[0].words[0].start_pos or 0
+            line_start = text.rfind("\n", 0, at)
+            yield at, at, f"note {quoted(note)}{text[line_start:at]}"
+    elif (text_of(old := block.note[1]) or None) != (note or None):
+        line_start = text.rfind("\n", 0, block.note[0].start_pos)
+        yield _replacing(old, quoted(note)) if note else (line_start, old.end_pos or 0, "")
 
 
 def _aligned_edit(line: BinLine, number: str) -> Edit:
@@ -123,7 +137,10 @@ def _aligned_edit(line: BinLine, number: str) -> Edit:
 
 def _scale_edits(lines: Lines, card: AdditiveModel) -> Iterator[Edit]:
     if card.scale and not card.by_class:
-        yield from _number_edits(lines["scale"][0][2], card.odds_scale.base)
+        _, _, base, *odds, double = lines["scale"][0]
+        numbers = (card.scale.base, card.scale.double, card.scale.odds)
+        for token, number in zip((base, double, *odds), numbers, strict=False):
+            yield from _number_edits(token, number)
 
 
 def _table_edits(lines: Lines, keyword: str, table: list[str], body_end: int) -> Iterator[Edit]:

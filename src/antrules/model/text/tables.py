@@ -78,7 +78,8 @@ def read_table(
         _check_named(pairs, column)
         _check_knots(block, [pair for pair in pairs if pair[1].role == Role.KNOT])
         closed = _check_ranges([pair for pair in pairs if pair[1].role == Role.RANGE], column)
-        table[column.name, label] = Characteristic(column.name, bins, label, closed, block.note)
+        note = text_of(block.note[1]) if block.note else None
+        table[column.name, label] = Characteristic(column.name, bins, label, closed, note)
         _check_rest(block, written, table[column.name, label], column)
     return [*table.values()]
 
