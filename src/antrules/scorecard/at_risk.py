@@ -19,14 +19,23 @@ from antrules.stats.units import LogUnits
 # All there is to explain is about the number of events. A cohort has few, so its card follows
 # the teacher, which shrinks many small effects instead of choosing among them.
 FOR_HAZARDS = tuning.FOR_RISK._replace(
-    least_price=0.03,
+    least_price=0.02,
     part=0.0002,
     interaction=2.5,
     turn=4.0,
-    least_real_share=0.05,
+    least_real_share=0.0,
+    trust=0.00008,
     plain_loss=0.025,
+    final_real_share=0.0,
+    priors=tuning.Priors(
+        ((0.1, 0.03, 0.015), (0.4, 0.2, 0.08), (3.0, 2.0, 0.4)),
+        follows_values=True,
+        least_evidence=-1.0,
+        shuffles=49,
+    ),
 )
 FOR_RATES = FOR_HAZARDS._replace(
+    least_price=0.03,
     part=0.00002,
     interaction=1.2,
     odd_digit=0.4,

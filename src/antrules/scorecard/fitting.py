@@ -141,7 +141,7 @@ class ScorecardFit:
         given, search = self.given[output], self.learner.searches[output]
         features = Features(given.features, search.chosen, self.columns.cells)
         bounds = Bounds.of_signs(np.array([*given.signs, *search.signs(search.chosen)]))
-        loss = self.learner.loss(output, tuning.FINAL_REAL_SHARE)
+        loss = self.learner.loss(output, self.learner.rates.final_real_share)
         n_steps = _NEWTON_STEPS if len(self.given) == 1 else _STEPS_IN_TURN
         estimate = fit_points(features, search.points, bounds, loss, n_steps)
         terms: list[Term] = []

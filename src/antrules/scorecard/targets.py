@@ -41,19 +41,21 @@ class Targets:
 def run_teachers(columns: Columns, totals: Totals, targets: list[Targets], job: Job) -> bool:
     """Fit the `totals`, and say whether there is any signal."""
     taught = np.flatnonzero(~columns.has_many_values | (len(totals) > 1))
-    bins, shapes = columns.cells.bins[taught], Shapes.of(columns, taught)
+    priors = totals.rates.priors
+    bins, shapes = columns.cells.bins[taught], Shapes.of(columns, taught, priors.follows_values)
 
-    def lesson_of(output: int, least_evidence: float) -> Lesson | None:
+    def lesson_of(output: int, priors: tuning.Priors) -> Lesson | None:
         loss, values = totals.loss(output), totals.values[output]
-        return teach(bins, shapes, len(totals), loss, values, least_evidence, job)
+        return teach(bins, shapes, len(totals), loss, values, priors, job)
 
     # The signal is tested once. Of many classes, one may seem to have it by luck.
-    least = tuning.LEAST_EVIDENCE + math.log(len(totals))
-    tried = ((output, lesson_of(output, least)) for output in range(len(totals)) if len(taught))
+    strict = priors._replace(least_evidence=priors.least_evidence + math.log(len(totals)))
+    untested = priors._replace(least_evidence=-np.inf, shuffles=0)
+    tried = ((output, lesson_of(output, strict)) for output in range(len(totals)) if len(taught))
     if not (found := next(((output, lesson) for output, lesson in tried if lesson), None)):
         return False
     for output in np.roll(np.arange(len(totals)), -found[0]).tolist():
-        if lesson := found[1] if output == found[0] else lesson_of(output, -np.inf):
+        if lesson := found[1] if output == found[0] else lesson_of(output, untested):
             totals.set(output, lesson.totals)
             targets[output].relevance[taught] = lesson.relevance
     return True

@@ -7,10 +7,12 @@ columns together (empirical Bayes).
 """
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from antrules.binning.bins import RangeBins
 from antrules.compiled.jit import kernel
 from antrules.compiled.job import Job
 from antrules.scorecard import tuning
@@ -32,16 +34,37 @@ class Shapes(NamedTuple):
     links: np.ndarray  # columns x bins: the precision of a unit walk's step to the next bin
 
     @classmethod
-    def of(cls, columns: Columns, taught: np.ndarray) -> "Shapes":
+    def of(cls, columns: Columns, taught: np.ndarray, follows_values: bool = False) -> "Shapes":
         """Of the columns at the places `taught`."""
         counts, n_bins = columns.counts[taught], columns.n_bins[taught]
         known, has_order = counts[:, 1:], columns.has_order[taught, None]
         ranks, links = np.zeros((2, *counts.shape))
         ranks[:, 1:] = (known.cumsum(axis=1) - known / 2) / known.sum(axis=1, keepdims=True) - 0.5
         ranks /= (ranks[np.arange(len(ranks)), n_bins - 1] - ranks[:, 1] + 1e-9)[:, None]
+        for at, column in enumerate(taught.tolist() if follows_values else ()):
+            if isinstance(meaning := columns.meaning(column), RangeBins) and meaning.n_bins > 3:
+                held = slice(1, meaning.n_bins)
+                ranks[at, held] = _with_values(ranks[at, held], meaning, counts[at, held])
         links[:, 1:-1] = 1 / np.maximum(np.diff(ranks[:, 1:]), 1e-4)
         links *= has_order & (np.arange(ranks.shape[1]) < n_bins[:, None] - 1)
         return cls(n_bins, has_order[:, 0], ranks * has_order, links)
+
+
+def _with_values(ranks: np.ndarray, bins: RangeBins, counts: np.ndarray) -> np.ndarray:
+    """Halfway from the bins' ranks to their values, with the spread of even ranks.
+
+    A hazard or a rate often goes on rising along a tail that ranks would squeeze.
+    """
+
+    def standard(places: np.ndarray) -> np.ndarray:
+        places = places - shares @ places
+        return places / np.sqrt(shares @ np.square(places))
+
+    shares, lows, highs = counts / counts.sum(), bins.lows.astype(float), bins.highs.astype(float)
+    with np.errstate(all="ignore"):
+        values = (lows / 2 + highs / 2).clip(highs[0], lows[-1])  # the end bins may hold outliers
+        mixed = standard(standard(ranks) + standard(values)) / math.sqrt(12)
+    return mixed if np.isfinite(mixed).all() else ranks
 
 
 class Lesson(NamedTuple):
@@ -55,26 +78,40 @@ def teach(
     width: float,
     loss: "Loss",
     totals: np.ndarray,
-    least_evidence: float,
+    priors: tuning.Priors,
     job: Job,
 ) -> Lesson | None:
     """Improve on the `totals` of a model without terms, unless the columns show no signal.
 
     `width` multiplies every prior variance.
     """
-    variances = np.array(tuning.PRIOR_VARIANCES) * width
+    variances = np.array(priors.variances) * width
     effects, evidence = np.zeros_like(shapes.ranks), np.zeros((len(bins), len(variances)))
     work = np.empty((5 + len(variances), max(effects.shape[1], len(variances))))
     # Were all the columns of a wide table let in at once, they would soak up the noise.
     odds = min(1, tuning.FIRST_COLUMNS / len(bins))
-    log_odds, relevance = np.full(len(variances), math.log(odds / len(variances))), np.zeros(0)
+    log_odds = first_odds = np.full(len(variances), math.log(odds / len(variances)))
+
+    def by_chance(gradient: np.ndarray, curvature: np.ndarray) -> Iterator[float]:
+        random = np.random.default_rng(0)
+        for _ in range(priors.shuffles):
+            job.check()
+            rows, blank = random.permutation(len(gradient)), np.zeros_like(effects)
+            shuffled = gradient[rows], curvature[rows]
+            _sweep(bins, shapes, variances, first_odds, *shuffled, blank, evidence, work)
+            yield _weigh_priors(evidence, first_odds)[2]
+
     for sweep in range(tuning.SWEEPS):
         job.check()
         gradient, curvature, _ = loss.in_nats(totals)
         left, before = gradient.copy(), effects.copy()
         _sweep(bins, shapes, variances, log_odds, left, curvature, effects, evidence, work)
         log_odds, relevance, signal = _weigh_priors(evidence, log_odds)
-        if not sweep and signal < least_evidence:
+        if not sweep and signal < priors.least_evidence:
+            return None
+        # Noise seldom gives a large Bayes factor, as its mean is 1.
+        is_slight = not sweep and signal < math.log1p(priors.shuffles)
+        if is_slight and any(other >= signal for other in by_chance(gradient, curvature)):
             return None
         change = (gradient - left) / curvature
         share = loss.safe_share(totals, change)

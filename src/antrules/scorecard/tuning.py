@@ -15,6 +15,19 @@ class Pace(NamedTuple):
     sample: float  # rows a round, times the square root of the number of rows
 
 
+class Priors(NamedTuple):
+    """The teacher's."""
+
+    # From tight to loose: the variance of a line across a column, of a random walk across it, and
+    # of the effect of a category or of missing values. Each is times the number of totals.
+    variances: tuple[tuple[float, ...], ...] = ((0.6, 0.05, 0.1), (0.8, 0.5, 0.15), (3.0, 4.0, 1.5))
+    follows_values: bool = False  # whether a number's size counts as much as its rank
+    least_evidence: float = 0.0  # for any signal against none, before anything is taught
+    # Where the evidence is slight, it must also exceed that of so many shuffles of the rows. Noise
+    # then passes at most once in one more than that, however few the rows.
+    shuffles: int = 0
+
+
 class Rates(NamedTuple):
     """A term pays the least price, what luck could gain, and a part of all there is to explain.
 
@@ -38,6 +51,8 @@ class Rates(NamedTuple):
     pace: Pace
     convincing: float = math.inf  # conditions, after which a cut has half as many rivals
     plain_loss: float = 0.0  # see PLAIN_LUCK
+    final_real_share: float = 0.3  # at least, when the points are fitted
+    priors: Priors = Priors()
 
 
 # For classes, all there is to explain is the sum over rows of p * (1 - p). For amounts it is the
@@ -88,28 +103,6 @@ FOR_AMOUNTS = Rates(
     pace=Pace(1.5, 45, 1, 2, 48.0),
     convincing=10,
 )
-# For time at risk it is about the number of events. A cohort has few, so its card follows the
-# teacher, which shrinks many small effects instead of choosing among them.
-FOR_HAZARDS = FOR_RISK._replace(
-    least_price=0.03,
-    part=0.0002,
-    interaction=2.5,
-    turn=4.0,
-    least_real_share=0.05,
-    plain_loss=0.025,
-)
-FOR_RATES = FOR_HAZARDS._replace(
-    part=0.00002,
-    interaction=1.2,
-    odd_digit=0.4,
-    turn=1.0,
-    reversal=3.0,
-    objection=50.0,
-    spread=0.5,
-    least_real_share=0.1,
-    trust=0.00002,
-)
-FOR_COSTS = FOR_RATES._replace(interaction=3.0)  # a few large claims easily suggest one
 DOUBT = 0.7  # added to the rate for opening a column, times the probability that it is noise
 LEAST_CHANGE = 0.015  # of the total's standard deviation
 MIXING = 1.0  # usual prices, for steps beside a column's ramps before the last round
@@ -124,14 +117,9 @@ RIDGE = 1.0  # the prior precision of a coefficient during the search
 # The teacher.
 MOST_TAUGHT = 3_000_000  # cells times further totals; beyond that there is no teacher
 SWEEPS = 7
-# From tight to loose: the variance of a line across a column's ranks, of a random walk across
-# them, and of the effect of a category or of missing values. Each is times the number of totals.
-PRIOR_VARIANCES = ((0.6, 0.05, 0.1), (0.8, 0.5, 0.15), (3.0, 4.0, 1.5))
-MIXTURE_COUNT = 3.0  # columns that each of those priors is taken to have before any is seen
-LEAST_EVIDENCE = 0.0  # for any signal against none, before anything is taught
+MIXTURE_COUNT = 3.0  # columns that each of its priors is taken to have before any is seen
 FIRST_COLUMNS = 10  # that are taken to matter before the rows are seen
 LENIENCE = 3.0  # added to the log odds that a column matters
-FINAL_REAL_SHARE = 0.3  # at least, when the points are fitted
 # A card that is fitted to the real targets alone is tried if it loses less than PLAIN_TRIAL for
 # each condition saved. It is taken if it gains PLAIN_GAIN for each condition of the taught card.
 PLAIN_TRIAL = 0.75
