@@ -14,7 +14,6 @@ from antrules.partitioned.folder import Folder
 from antrules.partitioned.labelled_folder import LabelledFolder
 from antrules.partitioned.sample import Sample
 from antrules.tables.labelled import Roles
-from antrules.tables.options import Options
 from tests.partitioned.tables import cut, fitted, table
 
 FRAME = table()
@@ -156,4 +155,4 @@ def test_threads_give_up_when_told(folder):
     stop, files = Event(), Folder(write(folder, [FRAME]))
     stop.set()
     with ThreadPoolExecutor(1) as pool, pytest.raises(AntrulesError, match="gave up"):
-        Sample.drawn_from(LabelledFolder(files, Roles("y"), {0: None}, Options(), pool, stop))
+        Sample.drawn_from(LabelledFolder(files, Roles("y"), {0: None}, pool, stop))

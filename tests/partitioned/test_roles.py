@@ -13,7 +13,6 @@ from antrules.partitioned.folder import Folder
 from antrules.partitioned.labelled_folder import LabelledFolder
 from antrules.partitioned.sample import Sample
 from antrules.tables.labelled import Roles
-from antrules.tables.options import Options
 from tests.partitioned.tables import cut, lazy, table
 
 FRAME = table()[["y", "colour"]].assign(
@@ -39,7 +38,7 @@ def in_files(target, coding, place):
     for number, piece in enumerate(PIECES):
         piece.to_parquet(path / f"{number}.parquet", index=False)
     roles, inputs = Roles(target, "w", None, ROLES, coding), {FRAME.columns.get_loc("row"): None}
-    return Sample.drawn_from(LabelledFolder(Folder(path), roles, inputs, Options(), pool))
+    return Sample.drawn_from(LabelledFolder(Folder(path), roles, inputs, pool))
 
 
 def duration_of(cases):

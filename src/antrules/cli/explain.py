@@ -67,8 +67,6 @@ def _assignment(text: str, rules: Any) -> tuple[str, str]:
 def _as_in_a_file(cells: dict[str, str], rules: Any, reading: Reading) -> Any:
     """A table of one row, so that 12%, N/A and other spellings mean what they do to `predict`."""
     batch = Batch({j: text_array([cell]) for j, cell in enumerate(cells.values())}, np.ones(1, int))
-    source = Source("--value", [*cells], lambda _: iter([batch]), "row", separator=",")
+    source = Source("--value", reading.options(), [*cells], format="options", separator=",")
     expected = (each for each in Expected.all_of(rules) if each.column.name in cells)
-    return ColumnTyper(source, reading.options()).conformed_table(
-        batch, find_expected(source, expected)
-    )
+    return ColumnTyper(source).inferred_table(batch, find_expected(source, expected))

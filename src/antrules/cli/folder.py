@@ -33,7 +33,7 @@ def fit_folder(
     from antrules.estimators.base import thread_count
     from antrules.estimators.constrained import ConstrainedEstimator
 
-    folder, roles = Folder(path), labelling.roles()
+    folder, roles = Folder(path, labelling.reading.options()), labelling.roles()
     with _opened(folder, labelling, roles, scheduler, thread_count(n_jobs)) as rows:
         estimator = build(rows.coding.name)
         if not isinstance(estimator, ConstrainedEstimator):
@@ -54,7 +54,7 @@ def fit_folder(
 
 def sample_folder(path: Path, labelling: Labelling, further: dict[Role, str]) -> Sample:
     """Only the sample: no further pass can be made."""
-    folder, roles = Folder(path), labelling.roles(further)
+    folder, roles = Folder(path, labelling.reading.options()), labelling.roles(further)
     with _opened(folder, labelling, roles, None, os.cpu_count() or 1) as rows:
         return _drawn(folder, rows, roles)
 
@@ -63,9 +63,8 @@ def sample_folder(path: Path, labelling: Labelling, further: dict[Role, str]) ->
 def _opened(
     folder: Folder, labelling: Labelling, roles: Roles, scheduler: str | None, n_threads: int
 ) -> Iterator[LabelledFolder]:
-    kinds, options = labelling.kinds(folder.source), labelling.reading.options()
     with file_workers(scheduler, n_threads) as workers:
-        yield LabelledFolder(folder, roles, kinds, options, *workers)
+        yield LabelledFolder(folder, roles, labelling.kinds(folder.source), *workers)
 
 
 def _drawn(folder: Folder, rows: LabelledFolder, roles: Roles) -> Sample:

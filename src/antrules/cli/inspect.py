@@ -59,23 +59,23 @@ def inspect(
 
 def choices(source: Source) -> Iterator[tuple[str, str, str]]:
     """Each with the option that would say the same."""
-    plan, word = source.plan, source.line_word
-    yield "Format", plan.format, ""
-    if plan.sheet:
-        yield "Sheet", plan.sheet, f"--sheet {shlex.quote(plan.sheet)}"
-    if plan.encoding:
-        yield "Encoding", plan.encoding, f"--encoding {plan.encoding}"
-    if plan.separator:
-        separator = _SEPARATORS.get(plan.separator, repr(plan.separator))
+    word = source.line_word
+    yield "Format", source.format, ""
+    if source.sheet:
+        yield "Sheet", source.sheet, f"--sheet {shlex.quote(source.sheet)}"
+    if source.encoding:
+        yield "Encoding", source.encoding, f"--encoding {source.encoding}"
+    if source.separator:
+        separator = _SEPARATORS.get(source.separator, repr(source.separator))
         yield "Separator", separator, f"--separator {separator}"
-    if (header := plan.header_row) is None:
+    if (header := source.header_row) is None:
         return
     yield "Names", f"{word} {header}" if header else "none", f"--header-row {header}"
-    option = f"--skip-rows {','.join(_spans([*plan.skip_rows])) or 'none'}"
-    if not plan.skip_rows:
+    option = f"--skip-rows {','.join(_spans([*source.skipped])) or 'none'}"
+    if not source.skipped:
         yield "Skipped", "nothing below the names", option
-    for place, what in enumerate(dict.fromkeys(plan.skip_rows.values())):
-        lines = _spans([line for line, each in plan.skip_rows.items() if each == what])
+    for place, what in enumerate(dict.fromkeys(source.skipped.values())):
+        lines = _spans([line for line, each in source.skipped.items() if each == what])
         yield "Skipped", f"{what}: {word} {listed(lines, _MOST_SHOWN)}", "" if place else option
 
 

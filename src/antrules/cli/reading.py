@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from antrules.cli.console import note, progress_bar
 from antrules.cli.parameters import Argument, Option
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from antrules.model.base import Model
     from antrules.tables.inference.columns import ColumnTyper
     from antrules.tables.options import Options
-    from antrules.tables.source import Source
 
 
 def _refuse_rules(path: Path) -> None:
@@ -89,11 +88,15 @@ class Reading:
         from antrules.tables.inference.columns import ColumnTyper
 
         options = self.options()
-        opened = (
-            nullcontext(_folder(path, in_batches)) if path.is_dir() else open_source(path, options)
-        )
+        if path.is_dir():
+            from antrules.partitioned.folder import Folder
+
+            folder = Folder(path, options)
+            opened: Any = nullcontext(folder.source if in_batches else folder.in_one_batch())
+        else:
+            opened = open_source(path, options)
         with progress_bar("Reading"), opened as source:
-            yield ColumnTyper(source, options)
+            yield ColumnTyper(source)
         for remark in source.remarks():
             note(remark)
 
@@ -103,11 +106,3 @@ class Reading:
 
         with self.open(path) as typer:
             return read_expected(typer, model)
-
-
-def _folder(path: Path, in_batches: bool) -> "Source":
-    from antrules.partitioned.folder import Folder
-    from antrules.tables.source import in_one_batch
-
-    source = Folder(path).source
-    return source if in_batches else in_one_batch(source)

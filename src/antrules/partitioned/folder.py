@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
+import numpy as np
 import pyarrow as pa
 
 from antrules import progress
 from antrules.errors import AntrulesError
 from antrules.tables.arrays import text_array
-from antrules.tables.formats.parquet import parquet_source
+from antrules.tables.formats.parquet import read_parquet
+from antrules.tables.options import Options
 from antrules.tables.source import Batch, Source
 
 _ENDINGS = (".parquet", ".parq", ".pq")
@@ -36,12 +38,14 @@ class File:
     name: str  # as messages call it
     path: Path  # absolute, since workers have other working folders
     keys: dict[str, pa.Scalar]  # the values that its subfolders stand for
+    options: Options
 
     @contextmanager
     def open(self, names: Sequence[str] | None = None) -> Iterator[Source]:
         """With the folder's columns, which are `names`, in the folder's order."""
         with self.path.open("rb") as stream:
-            stored = parquet_source(self.name, stream, self.path.stat().st_size)
+            stored = Source(self.name, self.options)
+            read_parquet(stored, stream, self.path.stat().st_size)
             present = [*stored.names, *(key for key in self.keys if key not in stored.names)]
             names = present if names is None else list(names)
             if odd := sorted(set(present) ^ set(names)):
@@ -69,7 +73,7 @@ class File:
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, options: Options | None = None) -> None:
         if any(any(path.glob(log)) for log in _LOGS):
             raise AntrulesError(
                 f"{path} is a Delta, Hudi or Iceberg table, whose files include deleted rows. "
@@ -80,13 +84,43 @@ class Folder:
         if not paths:
             raise AntrulesError(f"{path} is a folder without Parquet files. Name a file in it.")
         keys = _typed([_keys(file.relative_to(path)) for file in paths])
-        self.files = [File(str(p), p.absolute(), k) for p, k in zip(paths, keys, strict=True)]
+        self.files = [
+            File(str(p), p.absolute(), k, options or Options())
+            for p, k in zip(paths, keys, strict=True)
+        ]
         with self.files[0].open() as first:
             self.source = replace(first, name=str(path), batches=self._batches)
         if others := [file for file, parquet in found.items() if not parquet]:
             self.source.notes.append(
                 f"Left out {len(others):,} file(s) that are not Parquet, such as {others[0].name}."
             )
+
+    def in_one_batch(self) -> Source:
+        """For commands that hold all the rows. Those are then numbered through the whole folder."""
+
+        def batches(positions: Sequence[int]) -> Iterator[Batch]:
+            if parts := [*self._batches(positions)]:
+                columns = {j: self._joined([p.columns[j] for p in parts], j) for j in positions}
+                yield Batch(columns, np.arange(1, sum(map(len, parts)) + 1))
+
+        return replace(self.source, batches=batches)
+
+    def _joined(self, pieces: list[pa.Array], position: int) -> pa.ChunkedArray:
+        """One file may have whole numbers, or no values, where another has fractions."""
+        if len({piece.type for piece in pieces}) > 1:
+            pieces = [
+                p.dictionary_decode() if pa.types.is_dictionary(p.type) else p for p in pieces
+            ]
+            pieces = [pa.nulls(len(p)) if p.null_count == len(p) else p for p in pieces]
+        try:
+            tables = [pa.table([piece], ["cells"]) for piece in pieces]
+            return pa.concat_tables(tables, promote_options="permissive").column(0)
+        except pa.ArrowException:
+            kinds = " and ".join(sorted({str(piece.type) for piece in pieces} - {"null"}))
+            raise AntrulesError(
+                f"{self.source.where(position=position)}: its files hold {kinds}. A column must "
+                "have one type throughout."
+            ) from None
 
     def _batches(self, positions: Sequence[int]) -> Iterator[Batch]:
         name = self.source.name

@@ -20,11 +20,13 @@ def chained(pieces: Iterable[Any]) -> pa.ChunkedArray:
     return pa.chunked_array(chunks, pieces[0].type)
 
 
+def offsets_of(texts: pa.Array) -> np.ndarray:
+    return np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
+
+
 def content(texts: pa.Array) -> memoryview:
     """The bytes of all the strings, end to end."""
-    _, offsets, data = texts.buffers()
-    start, end = np.frombuffer(offsets, np.int32)[[texts.offset, texts.offset + len(texts)]]
-    return memoryview(data or b"")[start:end]
+    return memoryview(texts.buffers()[2] or b"")[slice(*offsets_of(texts)[[0, -1]])]
 
 
 def to_numpy(numbers: Any) -> np.ndarray:

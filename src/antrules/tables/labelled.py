@@ -17,7 +17,7 @@ from antrules.frames.weights import WeightSums, checked_weights
 from antrules.model.conditions import comparable
 from antrules.model.matching.conforming import distinct_values
 from antrules.tables.inference.columns import Choice, ColumnTyper, Expected
-from antrules.tables.inference.problems import as_one_error
+from antrules.tables.inference.problems import ColumnProblems
 from antrules.tables.outcomes import coding_of_parts, find_parts, read_parts
 from antrules.tables.reader import find_column, find_expected, load
 from antrules.tables.source import Batch, Source
@@ -213,7 +213,7 @@ def read_labelled(
         try:
             typer.inferred_table(batch, layout.inputs)
         except AntrulesError as others:
-            raise as_one_error([error, others]) from None
+            raise ColumnProblems.of([error, others]) from None
         raise
     coding = coding_of_outcomes(y)
     if (missing := coding.missing(y)).all():

@@ -18,7 +18,7 @@ MAX_WORKBOOK_BYTES = 2_000_000_000  # unpacked
 MAX_PACKING_RATIO = 300
 ALWAYS_UNPACKED_BYTES = 100_000_000
 
-DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
+_DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -39,7 +39,7 @@ class Options:
     strays: str | None = None
 
     def __post_init__(self) -> None:
-        if self.decimal not in (None, *DECIMAL_MARKS):
+        if self.decimal not in (None, *_DECIMAL_MARKS):
             raise AntrulesError(f"--decimal is point or comma, not {self.decimal!r}.")
         if self.date_order not in (None, *DATE_ORDERS):
             raise AntrulesError(f"--date-order is dmy, mdy or ymd, not {self.date_order!r}.")
@@ -62,6 +62,16 @@ class Options:
     @property
     def separator_mark(self) -> str | None:
         return _SEPARATOR_NAMES.get(self.separator or "", self.separator)
+
+    @property
+    def decimal_mark(self) -> str | None:
+        return _DECIMAL_MARKS.get(self.decimal or "")
+
+    def sheet_among(self, titles: Sequence[str]) -> str | None:
+        """The one that the user names, or else counts from 1."""
+        wanted = str(self.sheet).casefold()
+        named = [title for title in titles if title.casefold() == wanted]
+        return next(iter(named + [x for i, x in enumerate(titles, 1) if str(i) == wanted]), None)
 
     def skips(self, lines: Any) -> Any:
         """Whether the user lists a line; or for an array, each line."""

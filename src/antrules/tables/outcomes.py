@@ -64,7 +64,7 @@ def read_parts(
         try:
             return np.array([*(coding.number(part, word) for word in words), np.nan])[codes]
         except AntrulesError as error:
-            raise AntrulesError(f"{source.name}, column {texts.name!r}: {error}") from None
+            raise AntrulesError(f"{source.where(position=position)}: {error}") from None
 
     target, y = coding.coded(
         {part: source.names[position] for part, position in positions.items()},

@@ -39,7 +39,7 @@ def predicted_csv(
     unseen: dict[str, dict[str, None]] = {}
     blanks: Counter[str] = Counter()
     for batch in source.batches(range(len(source.names))):
-        X = typer.conformed_table(batch, expected)
+        X = typer.inferred_table(batch, expected)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", AntrulesWarning)
             try:

@@ -7,12 +7,10 @@ import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pyarrow as pa
 
 from antrules.errors import AntrulesError, AntrulesWarning
 from antrules.frames.columns import Kind
-from antrules.tables.arrays import chained
 from antrules.tables.formats.opening import open_source
 from antrules.tables.inference.columns import Choice, ColumnTyper, Expected
 from antrules.tables.inference.ordering import Order
@@ -114,7 +112,7 @@ def read_table(
         strays=strays,
     )
     with open_source(path, options) as source:
-        typer = ColumnTyper(source, options)
+        typer = ColumnTyper(source)
         if model is None:
             kinds = chosen_kinds(
                 source, _listed(categorical), _listed(numeric), _listed(ignore), ordered
@@ -129,7 +127,7 @@ def read_table(
 
 def read_expected(typer: ColumnTyper, model: "Model") -> pa.Table:
     expected = find_expected(typer.source, Expected.all_of(model))
-    return typer.conformed_table(load(typer.source, expected), expected)
+    return typer.inferred_table(load(typer.source, expected), expected)
 
 
 def _listed(items: Any) -> list[str]:
@@ -222,9 +220,6 @@ def find_expected(source: Source, columns: Iterable[Expected]) -> dict[int, Expe
 
 def load(source: Source, positions: Collection[int]) -> Batch:
     """All the rows, of some columns."""
-    parts = [(b.lines, [b.columns[j] for j in positions]) for b in source.batches([*positions])]
-    if not parts:
+    if not (batches := [*source.batches([*positions])]):
         raise AntrulesError(f"{source.name} has column names but no rows.")
-    lines, pieces = zip(*parts, strict=True)
-    columns = map(chained, zip(*pieces, strict=True))
-    return Batch(dict(zip(positions, columns, strict=True)), np.concatenate(lines))
+    return Batch.joined([Batch({j: b.columns[j] for j in positions}, b.lines) for b in batches])

@@ -1,8 +1,8 @@
 """A file that has been opened: its column names, and its rows as they are stored."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -13,9 +13,10 @@ from antrules.errors import AntrulesError, did_you_mean
 from antrules.frames.columns import Kind
 from antrules.frames.names import name_key
 from antrules.tables.arrays import chained
-from antrules.tables.plan import Plan
+from antrules.tables.options import Options
 
 BATCH_CELLS = 2**19
+_LINE_WORDS = {"text": "line", "ARFF": "line", "JSON": "record"}  # by format; otherwise "row"
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,10 @@ class Batch:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def __add__(self, other: "Batch") -> "Batch":
-        columns = {j: chained([cells, other.columns[j]]) for j, cells in self.columns.items()}
-        return Batch(columns, np.concatenate([self.lines, other.lines]))
+    @classmethod
+    def joined(cls, parts: Sequence["Batch"]) -> "Batch":
+        columns = {j: chained(part.columns[j] for part in parts) for j in parts[0].columns}
+        return cls(columns, np.concatenate([part.lines for part in parts]))
 
     def without(self, unwanted: np.ndarray) -> "Batch":
         if not unwanted.any():
@@ -49,12 +51,20 @@ class Batch:
 
 @dataclass
 class Source:
+    """The reader of its format fills it in."""
+
     name: str  # as messages call the file
-    names: list[str]
+    options: Options = field(default_factory=Options)
+    names: list[str] = field(default_factory=list)
     # To be called once. The batches hold at least the columns at the given positions.
-    batches: Callable[[Sequence[int]], Iterator[Batch]]
-    line_word: str = "line"
-    plan: Plan = field(default_factory=Plan)
+    batches: Callable[[Sequence[int]], Iterator[Batch]] = lambda _: iter(())
+    # What was decided about the layout, by the options or else by a guess.
+    format: str = "text"
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None  # of a text file, whose cells are as a person typed them
+    header_row: int | None = None  # 0 if there is no header
+    skipped: dict[int, str] = field(default_factory=dict)  # what each skipped line holds
     exact: bool = False  # a typed format, whose text is taken as it is, never as a number or date
     declared: dict[int, Kind] = field(default_factory=dict)
     # What the user or a model wants, set before `batches`. It chooses between codes and labels.
@@ -65,15 +75,25 @@ class Source:
     labels: dict[int, str] = field(default_factory=dict)  # titles that the format has for columns
     years_ahead: int | None = None  # how far the format lets a two-digit year lie in the future
     notes: list[str] = field(default_factory=list)  # what was assumed
-    separator: str | None = None  # of a text file, whose cells are as a person typed them
 
-    def where(self, line: int, position: int) -> str:
-        return f"{self.name}, {self.line_word} {line}, column {self.names[position]!r}"
+    @property
+    def line_word(self) -> str:
+        return _LINE_WORDS.get(self.format, "row")
+
+    def where(self, line: int | None = None, position: int | None = None) -> str:
+        row = "" if line is None else f", {self.line_word} {line}"
+        return self.name + row + ("" if position is None else f", column {self.names[position]!r}")
+
+    def error(self, line: int, problem: str) -> AntrulesError:
+        return AntrulesError(f"{self.where(line)}: {problem}")
+
+    def skip(self, lines: Iterable[int], what: str) -> None:
+        self.skipped |= dict.fromkeys(lines, what)
 
     def remarks(self) -> list[str]:
         """The notes, with those that differ only in their line as one."""
         alike: dict[str, list[str]] = {}
-        skipped, notes = sorted(self.plan.skip_rows.items()), [*dict.fromkeys(self.notes)]
+        skipped, notes = sorted(self.skipped.items()), [*dict.fromkeys(self.notes)]
         for note in [f"Skipped the {x} on {self.line_word} {n}." for n, x in skipped] + notes:
             alike.setdefault(re.sub(r"\d+", "", note), []).append(note)
         return [
@@ -95,13 +115,13 @@ class Source:
         if similar:
             choices = " or ".join(repr(self.names[position]) for position in similar)
             raise AntrulesError(f"{self.name} has no column {name!r}. Did you mean {choices}?")
-        listed = ", ".join(map(repr, self.names[:12])) + " and more" * (len(self.names) > 12)
-        hint = did_you_mean(name, self.names) or f" It has {listed}."
+        hint = did_you_mean(name, self.names) or f" It has {some_of(self.names, 12)}."
         if len(self.names) == 1 and self.separator:
             hint += " If that is several names, give --separator."
         if re.fullmatch(r"column \d+", name) and not self.has("column 1"):
             hint += " If its first row is data, give --header-row 0."
-        raise AntrulesError(f"{self.name} has no column {name!r}.{hint}{self._assumed}")
+        hint += "".join(remark.removeprefix(f"{self.name}:") for remark in self.remarks())
+        raise AntrulesError(f"{self.name} has no column {name!r}.{hint}")
 
     def find(self, name: str) -> int:
         first, *others = self.find_all(name)
@@ -111,10 +131,6 @@ class Source:
                 "Rename all but one."
             )
         return first
-
-    @property
-    def _assumed(self) -> str:
-        return "".join(remark.removeprefix(f"{self.name}:") for remark in self.remarks())
 
     @cached_property
     def _positions(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
@@ -126,30 +142,5 @@ class Source:
         return exact, loose
 
 
-def in_one_batch(folder: Source) -> Source:
-    """For commands that hold all the rows. Those are then numbered through the whole folder."""
-
-    def batches(positions: Sequence[int]) -> Iterator[Batch]:
-        if parts := [*folder.batches(positions)]:
-            columns = {
-                j: _chained([part.columns[j] for part in parts], folder, j) for j in positions
-            }
-            yield Batch(columns, np.arange(1, sum(map(len, parts)) + 1))
-
-    return replace(folder, batches=batches)
-
-
-def _chained(pieces: list[Any], folder: Source, position: int) -> Any:
-    """One file may have whole numbers, or no values, where another has fractions."""
-    if len({piece.type for piece in pieces}) > 1:
-        pieces = [p.dictionary_decode() if pa.types.is_dictionary(p.type) else p for p in pieces]
-        pieces = [pa.nulls(len(p)) if p.null_count == len(p) else p for p in pieces]
-    try:
-        tables = [pa.table([piece], ["cells"]) for piece in pieces]
-        return pa.concat_tables(tables, promote_options="permissive").column(0)
-    except pa.ArrowException:
-        kinds = " and ".join(sorted({str(piece.type) for piece in pieces} - {"null"}))
-        raise AntrulesError(
-            f"{folder.name}, column {folder.names[position]!r}: its files hold {kinds}. A column "
-            "must have one type throughout."
-        ) from None
+def some_of(texts: Sequence[str], most: int) -> str:
+    return ", ".join(map(repr, texts[:most])) + " and more" * (len(texts) > most)

@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from antrules.errors import AntrulesError
 from antrules.frames.arrow import codes_and_categories, from_arrow, is_coded
-from antrules.frames.cells import ALL_ROWS, Rows
 from antrules.frames.codings import AMOUNTS, CLASSES, Coded, Coding, coding_of
 from antrules.frames.columns import MAX_CLASSES, Kind, Target
 from antrules.frames.labels import as_classes, class_vocabulary
@@ -60,7 +59,7 @@ def read_target(
         )
         if amounts:
             return Target(name, ()), _finite(typer, batch, position, numbers)
-    return _classes(f"{source.name}, column {name!r}", texts, known, words, exact)
+    return _classes(source.where(position=position), texts, known, words, exact)
 
 
 def expect_target(
@@ -83,28 +82,6 @@ def implied_coding(kind: Choice) -> Coding | None:
     return None if kind is None else AMOUNTS if kind == Kind.NUMBER else CLASSES
 
 
-def read_partial_target(typer: ColumnTyper, batch: Batch, position: int, coding: Coding) -> Coded:
-    """Of one batch of a Parquet folder, whose rows are too few to judge the labels by."""
-    if coding is not CLASSES:
-        return read_target(typer, batch, position, coding=coding)
-    stored = batch.columns[position]
-    distinct, rows = _distinct(stored)
-    cells = typer.texts(Batch({position: distinct}, batch.lines), position)
-    codes, texts = codes_and_categories(read_categories(cells, exact=True)[0])
-    labels = texts if is_coded(stored.type) else _plain_labels(texts)
-    return Target(typer.source.names[position], tuple(labels)), codes[rows]
-
-
-def _distinct(cells: pa.Array) -> tuple[pa.Array, Rows]:
-    """The distinct labels and each row's index into them, so that few become text."""
-    is_dictionary = pa.types.is_dictionary(cells.type)
-    if not (is_dictionary or pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type)):
-        return cells, ALL_ROWS
-    keys = (cells.indices if is_dictionary else cells).dictionary_encode(null_encoding="encode")
-    distinct = cells.dictionary.take(keys.dictionary) if is_dictionary else keys.dictionary
-    return distinct, keys.indices.to_numpy()
-
-
 def _numbers(typer: ColumnTyper, batch: Batch, position: int, texts: Texts) -> np.ndarray | None:
     """The target as floats, if it has more than two values and they are numbers."""
     if len(texts.distinct) <= 2:
@@ -113,7 +90,7 @@ def _numbers(typer: ColumnTyper, batch: Batch, position: int, texts: Texts) -> n
         numeric = from_arrow(batch.columns[position]).kind == Kind.NUMBER
         return typer.floats(batch, position) if numeric else None
     try:
-        read = partial(typer.numbers.read, required=False, advice=", or give --task classes")
+        read, texts.advice = partial(typer.numbers.read, required=False), ", or give --task classes"
         numbers = typer.without_strays(read, texts, typer.lenient)
     except AntrulesError:
         if len(texts.distinct) > _MOST_CODES:
@@ -166,7 +143,7 @@ def _classes(
         merged = notation.spellings
     _check_classes(where, len(array.dictionary), len(array))
     codes, spelled = codes_and_categories(array)
-    labels = spelled if words else _plain_labels(spelled)
+    labels = spelled if words else plain_labels(spelled)
     labels = as_classes(labels, known) if known else labels
     if known and (unlike := [x for x in labels if type(x) is not type(known.classes[0])]):
         raise AntrulesError(
@@ -189,7 +166,7 @@ def _as_known(texts: Texts, known: Target, exact: bool) -> pa.Array:
     return coded(texts, meanings)
 
 
-def _plain_labels(texts: list[str]) -> list[Any]:
+def plain_labels(texts: list[str]) -> list[Any]:
     """Numbers or booleans if all the labels are. None is a class here, unlike in other columns."""
     if all(text.lower() in ("true", "false") for text in texts):
         return [text.lower() == "true" for text in texts]

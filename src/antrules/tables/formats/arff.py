@@ -14,9 +14,9 @@ import numpy as np
 from antrules.errors import AntrulesError, did_you_mean
 from antrules.frames.columns import Kind
 from antrules.tables.arrays import text_array
+from antrules.tables.formats.text import lines_of
 from antrules.tables.inference.dates import MONTH_NAMES
 from antrules.tables.options import MAX_CELL_BYTES, check_width, oversized_cell
-from antrules.tables.plan import Plan
 from antrules.tables.source import BATCH_CELLS, Batch, Source
 
 WEIGHT_NAME = "instance weight"
@@ -53,9 +53,10 @@ class _Attribute:
         return _moment(text, self.date_format) if self.date_format else text
 
 
-def arff_source(name: str, blocks: Iterator[bytes], plan: Plan, notes: list[str]) -> Source:
-    lines = _tokenised(name, blocks)
-    attributes, target = _header(name, lines)
+def read_arff(source: Source, blocks: Iterator[bytes]) -> None:
+    source.format, source.exact, source.years_ahead = "ARFF", True, 19  # as in Java
+    lines = _tokenised(source, blocks)
+    attributes, source.target = _header(source, lines)
     size = max(1, BATCH_CELLS // len(attributes))
     first = list(islice(lines, size))
     weighted = any(_split_weight(tokens)[1] for _, tokens in first)
@@ -65,13 +66,14 @@ def arff_source(name: str, blocks: Iterator[bytes], plan: Plan, notes: list[str]
     def cells(number: int, tokens: list[str]) -> list[str]:
         tokens, weight = _split_weight(tokens)
         if weight and not weighted:
-            raise AntrulesError(f"{name}, line {number}: give the first row a weight too.")
+            raise source.error(number, "give the first row a weight too.")
         if tokens[0] == "{":
-            tokens = _dense(f"{name}, line {number}", tokens, zeros)
+            tokens = _dense(source.where(number), tokens, zeros)
         if len(tokens) != len(attributes):
-            raise AntrulesError(
-                f"{name}, line {number}: there are {len(tokens)} values for {len(attributes)} "
-                "attributes. Write ? for a missing value, and quote values that have spaces."
+            raise source.error(
+                number,
+                f"there are {len(tokens)} values for {len(attributes)} attributes. Write ? for a "
+                "missing value, and quote values that have spaces.",
             )
         return [*tokens, weight or "1"]
 
@@ -93,32 +95,21 @@ def arff_source(name: str, blocks: Iterator[bytes], plan: Plan, notes: list[str]
             texts = {j: text_array(column(j, rows, numbers)) for j in positions}
             yield Batch(texts, np.array(numbers))
 
-    source = Source(
-        name,
-        [each.name for each in columns],
-        batches,
-        plan=plan,
-        exact=True,
-        years_ahead=19,  # as in Java
-        declared={position: each.kind for position, each in enumerate(columns)},
-        target=target,
-        weights=len(attributes) if weighted else None,
-        notes=notes,
-    )
-    return source
+    source.names, source.batches = [each.name for each in columns], batches
+    source.declared = {position: each.kind for position, each in enumerate(columns)}
+    source.weights = len(attributes) if weighted else None
 
 
-def _tokenised(name: str, blocks: Iterator[bytes]) -> Iterator[Line]:
-    lines = chain.from_iterable(block.decode().split("\n")[:-1] for block in blocks)
-    for number, line in enumerate(lines, 1):
+def _tokenised(source: Source, blocks: Iterator[bytes]) -> Iterator[Line]:
+    for number, line in enumerate(chain.from_iterable(map(lines_of, blocks)), 1):
         if line.isascii() and not _SPECIAL.search(line):
             tokens = line.replace(",", " ").split()
         else:
             tokens = [token for token in _TOKEN.findall(line) if token[0] != "%"]
             if "'" in tokens or '"' in tokens:
-                raise AntrulesError(f"{name}, line {number}: a quotation mark is never closed.")
+                raise source.error(number, "a quotation mark is never closed.")
         if len(line) > MAX_CELL_BYTES and any(len(token) > MAX_CELL_BYTES for token in tokens):
-            raise oversized_cell(f"{name}, line {number}")
+            raise oversized_cell(source.where(number))
         if tokens:
             yield number, tokens
 
@@ -129,7 +120,7 @@ def _unquoted(token: str) -> str:
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
 
 
-def _header(name: str, lines: Iterator[Line]) -> tuple[list[_Attribute], int]:
+def _header(source: Source, lines: Iterator[Line]) -> tuple[list[_Attribute], int]:
     """The attributes, and the target: the declared output, the one called class, or the last."""
     attributes: list[_Attribute] = []
     target = "class"
@@ -138,13 +129,13 @@ def _header(name: str, lines: Iterator[Line]) -> tuple[list[_Attribute], int]:
             named = (j for j, each in enumerate(attributes) if each.name.lower() == target.lower())
             return attributes, next(named, len(attributes) - 1)
         if keyword.lower() == "@attribute" and len(rest) > 1:
-            attributes.append(_attribute(f"{name}, line {number}", *rest))
-            check_width(name, len(attributes))
+            attributes.append(_attribute(source.where(number), *rest))
+            check_width(source.name, len(attributes))
         elif keyword.lower() in ("@output", "@outputs") and rest:
             target = _unquoted(rest[-1])
         elif keyword.lower() not in ("@relation", "@input", "@inputs"):
-            raise AntrulesError(f"{name}, line {number}: expected @attribute NAME TYPE, or @data.")
-    raise AntrulesError(f"{name} has no @data line.")
+            raise source.error(number, "expected @attribute NAME TYPE, or @data.")
+    raise AntrulesError(f"{source.name} has no @data line.")
 
 
 def _attribute(where: str, name: str, kind: str, *rest: str) -> _Attribute:

@@ -10,9 +10,7 @@ import pyarrow as pa
 
 from antrules.tables.arrays import text_array
 from antrules.tables.formats.layout import HEAD_ROWS
-from antrules.tables.inference.numbers import AMBIGUOUS, narrowed
-
-_LARGEST_EXACT = 2**53
+from antrules.tables.inference.numbers import AMBIGUOUS, LARGEST_EXACT, narrowed
 
 
 def column_of(values: Sequence[Any]) -> pa.Array:
@@ -26,7 +24,7 @@ def column_of(values: Sequence[Any]) -> pa.Array:
     if str in types:
         values = [None if value == "" else value for value in values]
         types = {*map(type, values)} - {type(None)}
-    is_long = int in types and any(type(v) is int and abs(v) > _LARGEST_EXACT for v in values)
+    is_long = int in types and any(type(v) is int and abs(v) > LARGEST_EXACT for v in values)
     if types - {int, float} or is_long:
         return text_array(map(cell_text, values))
     return narrowed(np.array(values, np.float64))

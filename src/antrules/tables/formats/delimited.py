@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from antrules.tables.formats.dialect import Dialect, lines_of
+from antrules.tables.formats.dialect import Dialect
 from antrules.tables.formats.layout import HEAD_ROWS, Layout, Row
 from antrules.tables.formats.likeness import is_quantity
 from antrules.tables.formats.rows import data_rows
 from antrules.tables.formats.spacing import Spacing
-from antrules.tables.formats.splitting import Splitter, stray_quote
-from antrules.tables.options import Options, oversized_cell
-from antrules.tables.plan import Plan
+from antrules.tables.formats.splitting import Splitter
+from antrules.tables.formats.text import lines_of
+from antrules.tables.options import oversized_cell
 from antrules.tables.source import Source
 
 _EXCEL_HINT = re.compile(rb'"?sep=([\t -~])"?\n')
@@ -20,9 +20,8 @@ _ROW_COUNT = re.compile(rb"\n(\(\d+ rows?( affected)?\)|\d+ rows? in set.*)\s*\Z
 _HEAD_BYTES = 2**18
 
 
-def delimited_source(
-    name: str, blocks: Iterator[bytes], options: Options, plan: Plan, notes: list[str]
-) -> Source:
+def read_delimited(source: Source, blocks: Iterator[bytes]) -> None:
+    options, notes = source.options, source.notes
     first, blocks = _without_row_count(next(blocks, b"")), map(_without_row_count, blocks)
     hint = _EXCEL_HINT.match(first)
     if hint:
@@ -34,28 +33,21 @@ def delimited_source(
     if spacing:
         notes += ["Read as columns with spaces between them."] * (not given)
         dialect, n_titles = spacing.dialect, spacing.n_titles
-        blocks = spacing.rewritten(name, chain([first], blocks))
+        blocks = spacing.rewritten(source, chain([first], blocks))
         first = next(blocks)
         head = _head(first, header_row)
-    rows = _head_rows(name, head, dialect, n_titles)
+    rows = _head_rows(source, head, dialect, n_titles)
     if header_row != 0 and _has_row_names(rows, head, dialect):
         notes.append("Each row starts with a row name, as R writes them. They are 'Unnamed: 0'.")
         rows[0][1].insert(0, "")
-    plan.separator = " " if spacing else dialect.separator
-    layout = Layout.of(name, rows, options, plan, notes)
-    splitter = Splitter(name, dialect, layout, options, plan)
+    source.separator = " " if spacing else dialect.separator
+    layout = Layout.of(source, rows)
+    splitter = Splitter(source, dialect, layout)
     start = layout.last[0] + "".join(layout.last[1]).count("\n")
     body = first.split(b"\n", start)[-1]
-    source = Source(
-        name,
-        [layout.name_of(position) for position in splitter.kept],
-        lambda _: data_rows(source, options, splitter.batches(chain([body], blocks), start + 1)),
-        plan=plan,
-        separator=dialect.separator,
-        head=[splitter.kept_of(cells) for _, cells in layout.body],
-        notes=notes,
-    )
-    return source
+    source.names = [*map(layout.name_of, splitter.kept)]
+    source.batches = lambda _: data_rows(source, splitter.batches(chain([body], blocks), start + 1))
+    source.head = [[row[j] for j in splitter.kept if j < len(row)] for _, row in layout.body]
 
 
 def _without_row_count(block: bytes) -> bytes:
@@ -74,19 +66,21 @@ def _head(block: bytes, header_row: int | None) -> list[str]:
     return lines_of(block[:end])
 
 
-def _head_rows(name: str, head: list[str], dialect: Dialect, n_titles: int) -> list[Row]:
+def _head_rows(source: Source, head: list[str], dialect: Dialect, n_titles: int) -> list[Row]:
     """Without the empty ones. A row with stray quotation marks is reported later, if it is data."""
     rows: list[Row] = [(i + 1, [line.strip()]) for i, line in enumerate(head[:n_titles])]
     lines, end = head[n_titles:], 0
     try:
         for cells, start, end in dialect.rows(lines):
             if cells is None and end < len(lines) and len(rows) < 2:
-                raise stray_quote(name, n_titles + start + 1, lines[start:end], dialect, False)
+                raise source.error(
+                    n_titles + start + 1, dialect.stray_quote(lines[start:end], n_titles + end)
+                )
             if cells is None:
                 cells = lines[start][:-1].split(dialect.separator)
             rows.append((n_titles + start + 1, cells))
     except csv.Error:
-        raise oversized_cell(f"{name}, line {n_titles + end + 1}") from None
+        raise oversized_cell(source.where(n_titles + end + 1)) from None
     return [row for row in rows if any(row[1])]
 
 

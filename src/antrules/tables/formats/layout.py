@@ -19,8 +19,8 @@ from antrules.tables.formats.likeness import (
     has_cell,
     likenesses,
 )
-from antrules.tables.options import Options, check_width
-from antrules.tables.plan import Plan
+from antrules.tables.options import check_width
+from antrules.tables.source import Source
 
 HEAD_ROWS = 200
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
@@ -34,15 +34,12 @@ class Layout:
     body: list[Row]  # those of the first rows that hold data
 
     @classmethod
-    def of(
-        cls, name: str, rows: Sequence[Row], options: Options, plan: Plan, notes: list[str]
-    ) -> "Layout":
-        """The layout that a file's first rows show. What is decided goes into the `plan`."""
+    def of(cls, source: Source, rows: Sequence[Row]) -> "Layout":
+        """The layout that a file's first rows show. The `source` is told what is decided."""
+        name, options, notes = source.name, source.options, source.notes
         header_row, guesses = options.header_row, options.skip_rows is None
-        plan.skip_rows |= {
-            line: "listed row" for line, _ in rows if not guesses and options.skips(line)
-        }
-        rows = [row for row in rows if row[0] not in plan.skip_rows]
+        source.skip((line for line, _ in rows if not guesses and options.skips(line)), "listed row")
+        rows = [row for row in rows if row[0] not in source.skipped]
         rows = [row for row in rows if any(map(str.strip, row[1])) and not is_ruled_line(row[1])]
         if not rows:
             raise AntrulesError(f"{name} is empty.")
@@ -55,10 +52,10 @@ class Layout:
             raise AntrulesError(f"{name} has no column names on line {header_row}.")
         else:
             index = lines.index(header_row) if header_row else None
-        plan.header_row = 0 if index is None else lines[index]
+        source.header_row = 0 if index is None else lines[index]
         if index is None:
             start = next((i for i, row in enumerate(cells) if len(row) > 1), 0)
-            plan.skip_rows |= dict.fromkeys(lines[:start], "title")
+            source.skip(lines[:start], "title")
             names = [f"column {j + 1}" for j in range(len(cells[start]))]
             if header_row is None:
                 notes.append(
@@ -75,10 +72,10 @@ class Layout:
         in_doubt = guesses and header_row is None and start < len(rows)
         if start > index + 1:
             header = joined_names(header, cells[index + 1], lower_first=False)[: len(header)]
-            plan.skip_rows |= dict.fromkeys(lines[index + 1 : start], "headings or units")
+            source.skip(lines[index + 1 : start], "headings or units")
         elif in_doubt and is_odd(cells[start], cells[start + 1 :]):
             raise AntrulesError(
-                f"{name}, line {lines[start]}: {_shown(cells[start])} is unlike every row below "
+                f"{source.where(lines[start])}: {_shown(cells[start])} is unlike every row below "
                 f"it. If it is a second row of headings, give --skip-rows {lines[start]}. If it is "
                 f"data, say so with --header-row {lines[index]}."
             )

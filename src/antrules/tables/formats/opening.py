@@ -1,6 +1,6 @@
 """Opening a file of any format. Its content decides the format, not its name.
 
-Each format's module is imported only when it is needed, as their libraries are slow to load.
+A format's module is imported only when it is needed, as some libraries are slow to load.
 """
 
 import io
@@ -9,16 +9,17 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from antrules import progress
 from antrules.errors import AntrulesError, did_you_mean
+from antrules.tables.formats.arff import read_arff
+from antrules.tables.formats.delimited import read_delimited
+from antrules.tables.formats.records import read_json
 from antrules.tables.formats.text import Text
 from antrules.tables.formats.unpacking import Peeked, damage_reported, table_in_zip, unpacked
 from antrules.tables.options import Options, check_unpacked
-from antrules.tables.plan import Plan
 from antrules.tables.source import Source
 
 CHUNK_BYTES = 2**22
@@ -31,6 +32,7 @@ _STATISTICAL = {
     "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
 }
 _SIGNATURE_BYTES = 512
+_DAMAGED = "{} is a damaged or incomplete archive or workbook"
 _START = rb"(?:\xef\xbb\xbf)?"  # a byte order mark
 _ARFF = re.compile(_START + rb"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 _REMARKS = rb"(?:\s|(?:#|//|```)[^\n]*+)*+"  # which JSON forbids, but its error should say so
@@ -40,11 +42,13 @@ _DOCUMENT = re.compile(_START + rb"\s*+(?:<[?!]|<html|<table|%PDF)", re.IGNORECA
 
 @contextmanager
 def open_source(path: str | os.PathLike[str], options: Options) -> Iterator[Source]:
+    is_piped = str(path) == "-"
+    source = Source("Standard input" if is_piped else str(path), options)
     with ExitStack() as stack:
-        if str(path) == "-":
-            yield _source("Standard input", sys.stdin.buffer, options, stack)
-        else:
-            yield _source(str(path), stack.enter_context(_open(Path(path))), options, stack)
+        _read(
+            source, sys.stdin.buffer if is_piped else stack.enter_context(_open(Path(path))), stack
+        )
+        yield source
 
 
 def _open(path: Path) -> BinaryIO:
@@ -57,35 +61,33 @@ def _open(path: Path) -> BinaryIO:
         raise AntrulesError(f"There is no file {path}.{hint}") from None
 
 
-def _source(name: str, stream: BinaryIO, options: Options, stack: ExitStack) -> Source:
-    notes: list[str] = []
+def _read(source: Source, stream: BinaryIO, stack: ExitStack) -> None:
     size = 0
     if stream.seekable():
         position, size = stream.tell(), stream.seek(0, os.SEEK_END)
         stream.seek(position)
     raw = content = Peeked(stream, _SIGNATURE_BYTES)
-    with damage_reported(name):
+    with damage_reported(_DAMAGED.format(source.name)):
         if raw.start.startswith(_ZIP):
-            stream = stream if size else io.BytesIO(b"".join(_chunks(name, raw, raw, 0)))
-            if member := table_in_zip(name, stream, options.sheet, notes, stack):
-                name, size = f"{name}, file {member.name!r}", member.size
-                raw = content = Peeked(member.stream, _SIGNATURE_BYTES)
-                options = replace(options, sheet=member.sheet)
-            else:
-                return _binary_source(name, raw.start, stream, options, notes)
+            stream = stream if size else io.BytesIO(b"".join(_chunks(source.name, raw, raw, 0)))
+            if not (member := table_in_zip(source, stream, stack)):
+                _read_binary(source, raw.start, stream)
+                return
+            raw = content = Peeked(member[0], _SIGNATURE_BYTES)
+            size = member[1]
         elif decompressed := unpacked(raw):
             content = Peeked(decompressed, _SIGNATURE_BYTES)
-    has_sheets = content.start.startswith((_ZIP, _OLD_EXCEL)) or _package(content.start) == "xport"
-    if options.sheet is not None and not has_sheets:
+    name, start, chunks = source.name, content.start, _chunks(source.name, content, raw, size)
+    is_workbook = start.startswith((_ZIP, _OLD_EXCEL))
+    if source.options.sheet is not None and not is_workbook and _package(start) != "xport":
         raise AntrulesError(f"{name} is not a workbook, so it has no sheets to choose from.")
-    if content.start.startswith((b"ustar\0", b"ustar  \0"), 257):
+    if start.startswith((b"ustar\0", b"ustar  \0"), 257):
         raise AntrulesError(f"{name} is a tar archive. Unpack it first.")
-    chunks = _chunks(name, content, raw, size)
-    if not content.start.startswith((_PARQUET, _ZIP, _OLD_EXCEL)) and not _package(content.start):
-        return _text_source(name, chunks, options, notes)
-    if not size or content.stream is not stream:  # these formats are not read from start to end
-        stream = io.BytesIO(b"".join(chunks))
-    return _binary_source(name, content.start, stream, options, notes)
+    if is_workbook or start.startswith(_PARQUET) or _package(start):
+        can_seek = size and content.stream is stream  # as these formats must
+        _read_binary(source, start, stream if can_seek else io.BytesIO(b"".join(chunks)))
+    else:
+        _read_text(source, Text(source, chunks))
 
 
 def _package(start: bytes) -> str | None:
@@ -94,49 +96,39 @@ def _package(start: bytes) -> str | None:
     return next(matching, None)
 
 
-def _binary_source(
-    name: str, start: bytes, stream: BinaryIO, options: Options, notes: list[str]
-) -> Source:
+def _read_binary(source: Source, start: bytes, stream: BinaryIO) -> None:
     size = stream.seek(0, os.SEEK_END)
     stream.seek(0)
     if start.startswith(_PARQUET):
-        from antrules.tables.formats.parquet import parquet_source
+        from antrules.tables.formats.parquet import read_parquet
 
-        source = parquet_source(name, stream, size)
+        read_parquet(source, stream, size)
     elif kind := _package(start):
-        from antrules.tables.formats.statistical import statistical_source
+        from antrules.tables.formats.statistical import read_statistical
 
-        source = statistical_source(name, stream, size, kind, options)
+        read_statistical(source, stream, size, kind)
     else:
-        from antrules.tables.formats.workbook import workbook_source
+        from antrules.tables.formats.workbook import read_workbook
 
-        source = workbook_source(name, stream, size, options)
-    source.notes[:0] = notes
-    return source
+        read_workbook(source, stream, size)
 
 
-def _text_source(name: str, raw: Iterator[bytes], options: Options, notes: list[str]) -> Source:
-    plan = Plan(encoding=options.encoding)
-    text = Text(name, raw, plan, notes)
+def _read_text(source: Source, text: Text) -> None:
     if _DOCUMENT.match(text.start):
-        raise AntrulesError(f"{name} is a web page, XML or PDF, not a table. Save it as CSV.")
-    if _JSON.match(text.start) and not options.separator:
-        from antrules.tables.formats.records import json_source
-
-        return json_source(name, text.whole(), replace(plan, format="JSON"), notes)
-    blocks = text.blocks()
-    if _ARFF.match(text.start):
-        from antrules.tables.formats.arff import arff_source
-
-        return arff_source(name, blocks, replace(plan, format="ARFF"), notes)
-    from antrules.tables.formats.delimited import delimited_source
-
-    return delimited_source(name, blocks, options, plan, notes)
+        raise AntrulesError(
+            f"{source.name} is a web page, XML or PDF, not a table. Save it as CSV."
+        )
+    if _JSON.match(text.start) and not source.options.separator:
+        read_json(source, b"".join(text.chunks))
+    elif _ARFF.match(text.start):
+        read_arff(source, text.blocks())
+    else:
+        read_delimited(source, text.blocks())
 
 
 def _chunks(name: str, content: Peeked, raw: Peeked, size: int) -> Iterator[bytes]:
     """`content` is what `raw` unpacks to. `size` is that of `raw`, or 0 if it is not known."""
-    with damage_reported(name):
+    with damage_reported(_DAMAGED.format(name)):
         while chunk := content.read(CHUNK_BYTES):
             check_unpacked(name, content.taken, raw.taken)
             yield chunk

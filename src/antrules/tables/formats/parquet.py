@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -13,13 +12,14 @@ from antrules import progress
 from antrules.errors import AntrulesError
 from antrules.frames.columns import Kind
 from antrules.frames.periods import period_texts
+from antrules.tables.formats.unpacking import damage_reported
 from antrules.tables.options import check_unpacked, check_width
-from antrules.tables.plan import Plan
 from antrules.tables.source import BATCH_CELLS, Batch, Source
 
 
-def parquet_source(name: str, stream: BinaryIO, size: int) -> Source:
-    with _damage_reported(name):
+def read_parquet(source: Source, stream: BinaryIO, size: int) -> None:
+    name, damaged = source.name, f"{source.name} is a damaged or incomplete Parquet file"
+    with damage_reported(damaged, pa.ArrowException):
         file = _opened(stream)
         metadata, schema = file.metadata, file.schema_arrow
     check_width(name, len(schema))
@@ -35,7 +35,7 @@ def parquet_source(name: str, stream: BinaryIO, size: int) -> Source:
         if len(set(names)) < len(names):
             raise AntrulesError(f"{name} has two columns of the same name. Rename one.")
         n_rows, done = max(2**12, BATCH_CELLS // max(1, len(names))), 0
-        with _damage_reported(name):
+        with damage_reported(damaged, pa.ArrowException):
             reader = _opened(stream, read_dictionary=texts, buffer_size=2**16, pre_buffer=False)
             # Threads that read through a Python stream can outlive an interrupted process.
             for batch in reader.iter_batches(n_rows, columns=names, use_threads=False):
@@ -48,9 +48,9 @@ def parquet_source(name: str, stream: BinaryIO, size: int) -> Source:
                 done += len(batch)
                 progress.report(done / metadata.num_rows)
 
-    source = Source(name, [field.name for field in fields], batches, "row", Plan("Parquet"), True)
+    source.format, source.exact = "Parquet", True
+    source.names, source.batches = [field.name for field in fields], batches
     source.declared = {j: Kind.DATE for j, unit in periods.items() if unit in ("M", "D")}
-    return source
 
 
 def _period(field: pa.Field) -> str | None:
@@ -63,13 +63,3 @@ def _period(field: pa.Field) -> str | None:
 def _opened(stream: BinaryIO, **options: Any) -> pq.ParquetFile:
     # Spark's INT96 timestamps would be read as nanoseconds, which wrap round after the year 2262.
     return pq.ParquetFile(stream, coerce_int96_timestamp_unit="us", **options)
-
-
-@contextmanager
-def _damage_reported(name: str) -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        raise
-    except (pa.ArrowException, OSError) as error:
-        raise AntrulesError(f"{name} is a damaged or incomplete Parquet file: {error}") from None

@@ -16,14 +16,14 @@ from antrules.errors import AntrulesError
 from antrules.tables.arrays import text_array
 from antrules.tables.formats.cells import cell_text, column_of, first_texts
 from antrules.tables.options import check_unpacked, check_width
-from antrules.tables.plan import Plan
 from antrules.tables.source import Batch, Source
 
 _RECORDS_AT_ONCE = 2**14  # as Python objects, they take ten times the memory of their columns
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
-def json_source(name: str, content: bytes, plan: Plan, notes: list[str]) -> Source:
+def read_json(source: Source, content: bytes) -> None:
+    name, source.format = source.name, "JSON"
     parts: list[tuple[int, dict[str, pa.Array]]] = []
     names: dict[str, None] = {}
     n_rows = 0
@@ -31,10 +31,8 @@ def json_source(name: str, content: bytes, plan: Plan, notes: list[str]) -> Sour
         records = _records(name, content.decode())
         while some := [*islice(records, _RECORDS_AT_ONCE)]:
             if odd := [i for i, record in enumerate(some, 1) if type(record) is not dict]:
-                raise AntrulesError(
-                    f"{name}, record {n_rows + odd[0]}: a record must be an object, such as "
-                    '{"size": 12, "colour": "red"}.'
-                )
+                problem = 'a record must be an object, such as {"size": 12, "colour": "red"}.'
+                raise source.error(n_rows + odd[0], problem)
             n_rows += len(some)
             parts.append((len(some), {}))
             for key, values in _columns(some, ""):
@@ -43,9 +41,8 @@ def json_source(name: str, content: bytes, plan: Plan, notes: list[str]) -> Sour
                 check_unpacked(name, 8 * n_rows * len(names), len(content))
                 parts[-1][1][key] = column_of(values)
     except json.JSONDecodeError as error:
-        raise AntrulesError(
-            f"{name}, line {error.lineno}: this is not JSON. {error.msg}."
-        ) from None
+        problem = f"this is not JSON. {error.msg}."
+        raise AntrulesError(f"{name}, line {error.lineno}: {problem}") from None
     except AntrulesError:
         raise
     except (RecursionError, ValueError) as error:  # such as half of a surrogate pair
@@ -54,10 +51,8 @@ def json_source(name: str, content: bytes, plan: Plan, notes: list[str]) -> Sour
         raise AntrulesError(f"{name} has no records.")
     columns = [_joined([(size, part.get(key)) for size, part in parts]) for key in names]
     batch = Batch(dict(enumerate(columns)), np.arange(n_rows) + 1)
-    head = first_texts(columns)
-    return Source(
-        name, [*names], lambda _: batch.in_parts(), "record", plan, head=head, notes=notes
-    )
+    source.names, source.head = [*names], first_texts(columns)
+    source.batches = lambda _: batch.in_parts()
 
 
 def _records(name: str, text: str) -> Iterator[Any]:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from antrules.tables.arrays import to_mask, to_numpy
 from antrules.tables.formats.totals import ends_in_large_sum, find_totals
 from antrules.tables.inference.texts import among, matches
-from antrules.tables.options import MAX_CELL_BYTES, Options, oversized_cell
+from antrules.tables.options import MAX_CELL_BYTES, oversized_cell
 from antrules.tables.source import Batch, Source
 
 _PROSE = re.compile(r"\w\W? \w|\w:\s*$")
@@ -20,14 +20,14 @@ _DASHES = "-–—=:_"
 _MOST_REMARKS, _NEIGHBOURS = 1_000, 20
 
 
-def data_rows(source: Source, options: Options, batches: Iterable[Batch]) -> Iterator[Batch]:
+def data_rows(source: Source, batches: Iterable[Batch]) -> Iterator[Batch]:
     """Without empty rows and those that the user lists; or else those that cannot be cases."""
-    guesses = options.skip_rows is None and len(source.names) > 1
-    tidied = filter(len, (_tidied(source, options, batch) for batch in batches))
+    guesses = source.options.skip_rows is None and len(source.names) > 1
+    tidied = filter(len, (_tidied(source, batch) for batch in batches))
     held, is_first, has_subtotals = None, True, False
     for batch, following in pairwise(chain(tidied, [None])):
         assert batch is not None
-        batch, held = held + batch if held else batch, None
+        batch, held = Batch.joined([held, batch]) if held else batch, None
         if guesses and (n_lone := _count_lone(batch)):
             if following is None:
                 batch = _skipped(source, batch, _closing_remarks(batch, n_lone), "remark")
@@ -55,16 +55,16 @@ def blank_cells(cells: pa.Array) -> np.ndarray:
     return _made_of(cells, _SPACES)
 
 
-def _tidied(source: Source, options: Options, batch: Batch) -> Batch:
+def _tidied(source: Source, batch: Batch) -> Batch:
     _check_cell_sizes(source, batch)
-    if options.skip_rows:
-        batch = _skipped(source, batch, options.skips(batch.lines), "listed row")
+    if source.options.skip_rows:
+        batch = _skipped(source, batch, source.options.skips(batch.lines), "listed row")
     if len(source.names) == 1:  # a lone column's blank or dash is a missing value
         return batch
-    if not _may_be_layout(batch.columns[0], source.names[0]):
-        return batch
+    if not _made_of(batch.columns[0], _SPACES + _DASHES + source.names[0]).any():
+        return batch  # the first column clears most batches of blanks, dashes and names
     batch = batch.without(_rows_made_of(batch, _SPACES))
-    if options.skip_rows is not None:
+    if source.options.skip_rows is not None:
         return batch
     dashes = _rows_made_of(batch, _SPACES + _DASHES)
     if dashes.any() and not _has_sign_columns(batch.without(dashes)):
@@ -72,25 +72,8 @@ def _tidied(source: Source, options: Options, batch: Batch) -> Batch:
     return _skipped(source, batch, _repeat_header(source, batch), "column names repeated")
 
 
-def _may_be_layout(first_column: pa.Array, name: str) -> bool:
-    """A quick look at each cell's end bytes clears most batches of blanks, dashes and names."""
-    if first_column.type != pa.string() or first_column.null_count:
-        return True
-    may_start, may_end = np.zeros((2, 256), bool)
-    may_start[[letter.encode()[0] for letter in _SPACES + _DASHES + name[0]]] = True
-    may_end[[letter.encode()[-1] for letter in _SPACES + _DASHES + name[-1]]] = True
-    for cells in filter(len, getattr(first_column, "chunks", [first_column])):
-        _, offsets, data = cells.buffers()
-        bounds = np.frombuffer(offsets, np.int32)[cells.offset :][: len(cells) + 1]
-        text = np.frombuffer(data, np.uint8)
-        ends = bounds[1:][may_start[text[bounds[:-1]]]]
-        if may_end[text[ends - 1]].any():
-            return True
-    return False
-
-
 def _skipped(source: Source, batch: Batch, unwanted: np.ndarray, what: str) -> Batch:
-    source.plan.skip_rows |= dict.fromkeys(batch.lines[unwanted].tolist(), what)
+    source.skip(batch.lines[unwanted].tolist(), what)
     return batch.without(unwanted)
 
 

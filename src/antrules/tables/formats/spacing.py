@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
+from itertools import count, pairwise
 
-from antrules.errors import AntrulesError
-from antrules.tables.formats.dialect import Dialect, lines_of
+from antrules.tables.formats.dialect import Dialect
 from antrules.tables.formats.layout import is_ruled_line
+from antrules.tables.formats.text import lines_of
+from antrules.tables.source import Source
 
 _QUOTED = re.compile(r""""[^"]*"|(?<!\w)'[^']*'""")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
@@ -35,7 +37,7 @@ class Spacing:
         # A program that writes single spaces means two in a row as an empty cell.
         is_uneven = bool(re.search(r"(?m)^ |  | $|\t", "".join(table)))
         for spacing in (cls(spaces, n_titles, squeezes=is_uneven), cls(spaces, n_titles)):
-            lines = lines_of(next(spacing.rewritten("", iter(["".join(table).encode()]))))
+            lines = lines_of(spacing._squeezed("".join(table).encode()))
             first, *others = spaces.widths(lines) or [0]
             has_row_names = first > 1 and bool(re.search(r'^"| -?[\d.]+\s', lines[1]))
             if first > 1 and {*others} in ({first}, {first + has_row_names}):
@@ -45,24 +47,29 @@ class Spacing:
             return cls(Dialect("\t"), n_titles, cuts=cuts) if cuts else None
         return None
 
-    def rewritten(self, name: str, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        number = 1
-        for block in blocks:
-            if self.cuts:
-                lines = lines_of(block)
-                yield "".join(self._cut(name, *each) for each in enumerate(lines, number)).encode()
-                number += len(lines)
-            else:
-                yield _squeezed(block, self.dialect.quote.encode()) if self.squeezes else block
+    def rewritten(self, source: Source, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        if not self.cuts:
+            return map(self._squeezed, blocks)
+        cut, numbers = partial(self._cut, source), count(1)
+        return ("".join(map(cut, lines_of(block), numbers)).encode() for block in blocks)
 
-    def _cut(self, name: str, number: int, line: str) -> str:
+    def _squeezed(self, block: bytes) -> bytes:
+        if not self.squeezes:
+            return block
+        quote = self.dialect.quote.encode()
+        parts = block.split(quote)
+        outside = b"\n" + b"\0".join(parts[::2]).replace(b"\t", b" ")  # it has no NUL of its own
+        while b"  " in outside:
+            outside = outside.replace(b"  ", b" ")
+        parts[::2] = outside.replace(b"\n ", b"\n").replace(b" \n", b"\n")[1:].split(b"\0")
+        return quote.join(parts)
+
+    def _cut(self, source: Source, line: str, number: int) -> str:
         if number <= self.n_titles or not line.strip() or is_ruled_line([line]):
             return line
         if any(line[cut : cut + 1].strip() for cut in self.cuts):
-            raise AntrulesError(
-                f"{name}, line {number}: {line.strip()[:40]!r} does not line up with the columns "
-                "above it. Align it, or save the table as CSV."
-            )
+            problem = f"{line.strip()[:40]!r} does not line up with the columns above it"
+            raise source.error(number, f"{problem}. Align it, or save the table as CSV.")
         return "\t".join(line[a:b].strip() for a, b in pairwise((0, *self.cuts, None))) + "\n"
 
 
@@ -73,10 +80,8 @@ def _table_lines(lines: list[str]) -> list[str]:
 def _count_titles(head: list[str]) -> int:
     """Comments, and what is above an empty line near the top."""
     near_top = enumerate(head[: len(head) // 2][:10], 1)
-    count = max((number for number, line in near_top if not line.strip()), default=0)
-    while count < len(head) and head[count].startswith("#"):
-        count += 1
-    return count
+    gap = max((number for number, line in near_top if not line.strip()), default=0)
+    return next((i for i in range(gap, len(head)) if not head[i].startswith("#")), len(head))
 
 
 def _explains(dialect: Dialect, table: list[str]) -> bool:
@@ -93,15 +98,6 @@ def _explains(dialect: Dialect, table: list[str]) -> bool:
     # Above rows of nothing but numbers, only the header shows that the commas are not decimal.
     has_header = any(separated[:4]) and len({*dialect.widths(table[3:])}) == 1
     return has_header or 2 * sum(separated) > len(table)
-
-
-def _squeezed(block: bytes, quote: bytes) -> bytes:
-    parts = block.split(quote)
-    outside = b"\n" + b"\0".join(parts[::2]).replace(b"\t", b" ")  # the text has no NUL of its own
-    while b"  " in outside:
-        outside = outside.replace(b"  ", b" ")
-    parts[::2] = outside.replace(b"\n ", b"\n").replace(b" \n", b"\n")[1:].split(b"\0")
-    return quote.join(parts)
 
 
 def _cuts(table: list[str]) -> tuple[int, ...]:

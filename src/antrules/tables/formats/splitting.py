@@ -13,36 +13,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
-from antrules.errors import AntrulesError
 from antrules.tables.arrays import text_array, to_mask
-from antrules.tables.formats.dialect import Dialect, lines_of
+from antrules.tables.formats.dialect import Dialect
 from antrules.tables.formats.layout import Layout, is_ruled_line
 from antrules.tables.formats.likeness import is_quantity
 from antrules.tables.formats.rows import blank_cells, is_prose
-from antrules.tables.options import Options, oversized_cell
-from antrules.tables.plan import Plan
-from antrules.tables.source import Batch
+from antrules.tables.formats.text import lines_of
+from antrules.tables.options import oversized_cell
+from antrules.tables.source import Batch, Source
 
 _BYTES_A_COLUMN = 2**13
 _ROWS_CHECKED_AT_ONCE = 2**11
-
-
-def stray_quote(
-    name: str, line: int, lines: list[str], dialect: Dialect, is_last: bool
-) -> AntrulesError:
-    if "\\" + dialect.quote in lines[0] and not dialect.escapes:
-        problem = (
-            "a quotation mark has a backslash before it, but the file's first rows do not escape "
-            f"them so. Write it as {dialect.quote * 2}"
-        )
-    elif len(lines) == 1 or (is_last and dialect.quote not in lines[-1]):
-        problem = "a quotation mark is never closed"
-    else:
-        problem = (
-            f"a quotation mark opens a cell, and the next one, on line {line + len(lines) - 1}, "
-            "does not end it. Remove it or close it"
-        )
-    return AntrulesError(f"{name}, line {line}: {problem}.")
 
 
 def _row_starts(block: bytes, dialect: Dialect) -> tuple[np.ndarray | None, int]:
@@ -70,10 +51,8 @@ def _row_starts(block: bytes, dialect: Dialect) -> tuple[np.ndarray | None, int]
 class Splitter:
     """Splits the lines under a header, and checks that each row fits it."""
 
-    def __init__(
-        self, name: str, dialect: Dialect, layout: Layout, options: Options, plan: Plan
-    ) -> None:
-        self.name, self.dialect, self.options, self.skipped = name, dialect, options, plan.skip_rows
+    def __init__(self, source: Source, dialect: Dialect, layout: Layout) -> None:
+        self.source, self.dialect = source, dialect
         self.separator, self.n_names = dialect.separator, len(layout.header)
         self.has_line_breaks = self.n_names == 1  # in cells, beyond doubt
         widths = Counter(len(cells) for _, cells in layout.body)
@@ -87,9 +66,6 @@ class Splitter:
         self.usual = max(self.least, widths.most_common(1)[0][0] if widths else 0)
         self.most = max(self.usual, self.n_names)
         self.unused = sorted({*range(self.most)} - {*self.kept})
-
-    def kept_of(self, cells: list[str]) -> list[str]:
-        return [cells[j] for j in self.kept if j < len(cells)] if self.unused else cells
 
     def batches(self, blocks: Iterator[bytes], line: int) -> Iterator[Batch]:
         block = b""
@@ -157,27 +133,28 @@ class Splitter:
     ) -> tuple[Batch, int]:
         """Takes more blocks if a quoted cell goes on into them. Also gives the next line."""
         lines, rows, starts, after_gap, end = lines_of(block), [], [], False, 0
+        options = self.source.options
         padded = f"{self.separator} {self.dialect.quote}".encode() in block
         try:
             for cells, start, end in self.dialect.rows(lines, padded, map(lines_of, blocks)):
-                if self.options.skip_rows and self.options.skips(line + start):
-                    self.skipped[line + start] = "listed row"
+                if options.skip_rows and options.skips(line + start):
+                    self.source.skip([line + start], "listed row")
                     continue
                 if cells is None:
-                    is_last = end == len(lines)
-                    raise stray_quote(
-                        self.name, line + start, lines[start:end], self.dialect, is_last
+                    problem = self.dialect.stray_quote(
+                        lines[start:end], line + end - 1, end == len(lines)
                     )
+                    raise self.source.error(line + start, problem)
                 if len(cells) <= 1 and not lines[start].strip():
                     after_gap = True
                 elif len(cells) == 1 < self.least and after_gap and is_prose(cells[0]):
-                    self.skipped[line + start] = "remark"
+                    self.source.skip([line + start], "remark")
                 elif self._fits(cells, line + start):
                     rows.append(cells)
                     starts.append(line + start)
                     after_gap = False
         except csv.Error:
-            raise oversized_cell(f"{self.name}, line {line + end}") from None
+            raise oversized_cell(self.source.where(line + end)) from None
         columns = [text_array([cells[j] for cells in rows]) for j in self.kept]
         return Batch(dict(enumerate(columns)), np.array(starts, np.int64)), line + end
 
@@ -192,10 +169,11 @@ class Splitter:
                 suspects.append((int(batch.lines[row]), column[row].as_py().count("\n")))
         if suspects:
             line, n_breaks = min(suspects)
-            raise AntrulesError(
-                f"{self.name}, line {line}: a quotation mark opens a cell that ends on line "
-                f"{line + n_breaks}, but each of those lines looks like a row of its own. Replace "
-                "ditto marks with their values, and remove other stray quotation marks."
+            raise self.source.error(
+                line,
+                f"a quotation mark opens a cell that ends on line {line + n_breaks}, but each of "
+                "those lines looks like a row of its own. Replace ditto marks with their values, "
+                "and remove other stray quotation marks.",
             )
 
     def _holds_rows(self, cell: str, position: int, batch: Batch, row: int) -> bool:
@@ -224,21 +202,20 @@ class Splitter:
             if not stray:
                 return True
             if len(cells) == self.n_names:
-                raise AntrulesError(
-                    f"{self.name}, line {line}: {cells[stray[0]][:40]!r} is in column "
-                    f"{stray[0] + 1}, which has no name. Name the column or empty it."
-                )
+                problem = f"{cells[stray[0]][:40]!r} is in column {stray[0] + 1}, which has no name"
+                raise self.source.error(line, f"{problem}. Name the column or empty it.")
         if not "".join(cells).strip() or is_ruled_line(cells):
             return False
         if not "".join(cells).strip(" -"):
-            self.skipped[line] = "row of dashes"
+            self.source.skip([line], "row of dashes")
             return False
         advice = "Add a separator for each empty cell, or remove a name that has no column"
         if len(cells) > self.least:
             advice = (
-                f"Add the missing name, or quotation marks around cells with {self.separator!r}"
+                f"Add the missing name, or put cells with {self.separator!r} in quotation marks"
             )
-        raise AntrulesError(
-            f"{self.name}, line {line}: {self.separator.join(cells)[:40]!r} has {len(cells)} "
-            f"cell(s), but there are {self.least} columns. {advice}. --skip-rows leaves lines out."
+        raise self.source.error(
+            line,
+            f"{self.separator.join(cells)[:40]!r} has {len(cells)} cell(s), but there are "
+            f"{self.least} columns. {advice}. --skip-rows leaves lines out.",
         )

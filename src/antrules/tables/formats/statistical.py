@@ -18,8 +18,7 @@ from antrules.tables.arrays import nulled, text_array, to_mask, to_numpy
 from antrules.tables.formats.cells import cell_text, first_texts
 from antrules.tables.formats.display import as_shown
 from antrules.tables.inference.numbers import narrowed
-from antrules.tables.options import Options, check_unpacked, check_width
-from antrules.tables.plan import Plan
+from antrules.tables.options import check_unpacked, check_width
 from antrules.tables.source import Batch, Source
 
 _PACKAGES = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "xport": "SAS", "sas7bdat": "SAS"}
@@ -28,13 +27,11 @@ _MEMBER = re.compile(rb"HEADER RECORD\*{7}MEMB(ER|V8)  HEADER RECORD!{7}")
 _UNREADABLE = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeDecodeError)
 
 
-def statistical_source(
-    name: str, stream: BinaryIO, size: int, kind: str, options: Options
-) -> Source:
-    package, encoding = _PACKAGES[kind], options.encoding if kind != "por" else None
-    plan, notes = Plan(package), list[str]()
+def read_statistical(source: Source, stream: BinaryIO, size: int, kind: str) -> None:
+    name, encoding = source.name, source.options.encoding if kind != "por" else None
+    package = source.format = _PACKAGES[kind]
     if kind == "xport":
-        plan.sheet, stream = _dataset(name, stream.read(), options.sheet)
+        stream = _dataset(source, stream.read())
 
     def read(**wanted: Any) -> Any:
         stream.seek(0)
@@ -60,7 +57,7 @@ def statistical_source(
         "right one with --encoding; latin-1 takes any bytes."
     )
     _, metadata = read(metadataonly=True)
-    keys, plan.encoding = metadata.column_names, encoding or metadata.file_encoding
+    keys, source.encoding = metadata.column_names, encoding or metadata.file_encoding
     check_width(name, len(keys))
     check_unpacked(name, (metadata.number_rows or 0) * len(keys), size)
     labels = {
@@ -68,7 +65,7 @@ def statistical_source(
         for key, each in metadata.variable_value_labels.items()
     }
     if package == "SAS":
-        labels = _catalog_labels(Path(name), metadata, notes) or labels
+        labels = _catalog_labels(Path(name), metadata, source.notes) or labels
 
     def column(position: int, values: list[Any]) -> pa.Array:
         key, expected = keys[position], source.expected.get(position)
@@ -101,13 +98,12 @@ def statistical_source(
         source.head = first_texts(columns.values())
         return Batch(columns, np.arange(n_rows) + 1).in_parts()
 
-    source = Source(name, [*map(decoded, keys)], batches, "row", plan, notes=notes)
+    source.names, source.batches = [*map(decoded, keys)], batches
     titles = enumerate(zip(keys, metadata.column_labels, strict=True))
     source.labels = {j: decoded(title) for j, (key, title) in titles if title and title != key}
-    return source
 
 
-def _dataset(name: str, content: bytes, wanted: str | int | None) -> tuple[str, BinaryIO]:
+def _dataset(source: Source, content: bytes) -> BinaryIO:
     """A transport file may hold several, and pyreadstat would read on from one into the next."""
     members = [found for found in _MEMBER.finditer(content) if found.start() % 80 == 0]
     starts = [*(member.start() for member in members), len(content)]
@@ -115,11 +111,13 @@ def _dataset(name: str, content: bytes, wanted: str | int | None) -> tuple[str, 
         content[at + 168 : at + (176 if member[1] == b"ER" else 200)].decode("latin1").strip()
         for member, at in zip(members, starts, strict=False)
     ]
-    for i, title in enumerate(titles):
-        if str(wanted).lower() in (title.lower(), str(i + 1)) or (not wanted and len(titles) == 1):
-            return title, io.BytesIO(content[: starts[0]] + content[starts[i] : starts[i + 1]])
-    listed = f"the dataset(s) {', '.join(map(repr, titles))}. Choose one with --sheet"
-    raise AntrulesError(f"{name} holds {listed if titles else 'no dataset'}.")
+    is_alone = len(titles) == 1 and not source.options.sheet
+    source.sheet = titles[0] if is_alone else source.options.sheet_among(titles)
+    if source.sheet is None:
+        listed = f"the dataset(s) {', '.join(map(repr, titles))}. Choose one with --sheet"
+        raise AntrulesError(f"{source.name} holds {listed if titles else 'no dataset'}.")
+    at = titles.index(source.sheet)
+    return io.BytesIO(content[: starts[0]] + content[starts[at] : starts[at + 1]])
 
 
 def _catalog_labels(path: Path, metadata: Any, notes: list[str]) -> dict[str, dict[Any, str]]:

@@ -7,9 +7,8 @@ from itertools import chain
 
 import numpy as np
 
-from antrules.errors import AntrulesError
 from antrules.tables.options import MAX_LINE_BYTES
-from antrules.tables.plan import Plan
+from antrules.tables.source import Source
 
 # Other Latin alphabets (cp1250, cp1254) are left out: they would be chosen for Western files too.
 _ENCODINGS = (
@@ -23,26 +22,21 @@ _SAMPLE_BYTES = 2**16
 class Text:
     """A file's text, to be read once. `start` is the first chunk of it."""
 
-    def __init__(self, name: str, raw: Iterator[bytes], plan: Plan, notes: list[str]) -> None:
-        self._name, self._encoding, self._n_lines = name, plan.encoding, 0
-        rest = self._counted(_recoded(raw, plan, notes))
+    def __init__(self, source: Source, raw: Iterator[bytes]) -> None:
+        self._source, self._n_lines = source, 0
+        rest = self._counted(_in_utf8(source, raw))
         self.start = next(rest, b"")
-        self._chunks = chain([self.start], rest)
-
-    def whole(self) -> bytes:
-        return b"".join(self._chunks)
+        self.chunks = chain([self.start], rest)
 
     def blocks(self) -> Iterator[bytes]:
         rest = b""
-        for chunk in self._chunks:
+        for chunk in self.chunks:
             end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1  # a CR may await its LF
             block = _tidied(rest + memoryview(chunk)[:end]) if end else b""
             rest = chunk[end:] if end else rest + chunk
             if len(rest) > MAX_LINE_BYTES:
-                raise AntrulesError(
-                    f"{self._name}, line {self._n_lines + 1}: the line has more than "
-                    f"{MAX_LINE_BYTES:,} bytes, which is the limit."
-                )
+                problem = f"the line has more than {MAX_LINE_BYTES:,} bytes, which is the limit."
+                raise self._source.error(self._n_lines + 1, problem)
             if block:
                 yield block
         if rest.strip(b"\x1a"):  # DOS programs end a file with this
@@ -51,61 +45,49 @@ class Text:
     def _counted(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         try:
             for chunk in chunks:
-                self._n_lines += _count_lines(chunk)
+                self._n_lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
                 yield chunk
         except UnicodeDecodeError as error:
-            line = self._n_lines + error.object.count(b"\n", 0, error.start) + 1
-            raise AntrulesError(
-                f"{self._name}, line {line}: this is not {self._encoding or 'readable'} text. If "
-                "the file is a table, name its encoding with --encoding."
+            raise self._source.error(
+                self._n_lines + error.object.count(b"\n", 0, error.start) + 1,
+                f"this is not {self._source.options.encoding or 'readable'} text. If the file is a "
+                "table, name its encoding with --encoding.",
             ) from None
 
 
-def _count_lines(block: bytes) -> int:
-    """Several times quicker than `bytes.count`, if the pieces fit in the processor's cache."""
-    codes = np.frombuffer(block, np.uint8)
-    pieces = (codes[start : start + 2**17] for start in range(0, len(codes), 2**17))
-    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
+def lines_of(block: bytes) -> list[str]:
+    return [line + "\n" for line in block.decode().split("\n")[:-1]]
 
 
 def _tidied(text: bytes) -> bytes:
     """Without byte order marks, NULs and carriage returns."""
-    for unwanted in (codecs.BOM_UTF8, b"\0"):
-        if unwanted[:1] in text:  # a single byte is found far more quickly
-            text = text.replace(unwanted, b"")
-    if b"\r" not in text:
-        return text
-    codes = np.frombuffer(text, np.uint8)
-    following = codes[1:][codes[:-1] == ord("\r")]
-    if (following == ord("\n")).all() and not text.endswith(b"\r"):
-        return text.replace(b"\r", b"")  # several times quicker than looking for the pair
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    for old, new in (codecs.BOM_UTF8, b""), (b"\0", b""), (b"\r\n", b"\n"), (b"\r", b"\n"):
+        if old[:1] in text:  # a single byte is found far more quickly
+            text = text.replace(old, new)
+    return text
 
 
-def _recoded(chunks: Iterator[bytes], plan: Plan, notes: list[str]) -> Iterator[bytes]:
-    first, encoding = next(chunks, b""), plan.encoding
-    plan.encoding = encoding or "utf-8"
-    while not encoding and first and first.isascii() and b"\0" not in first:
-        yield first  # the same in all the encodings, so it cannot help to choose one
-        first = next(chunks, b"")
-    if not first:
-        return
-    if not encoding:
-        import chardet
+def _in_utf8(source: Source, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    given = source.options.encoding
+    source.encoding = given or "utf-8"
+    for chunk in chunks:
+        if not given and chunk.isascii() and b"\0" not in chunk:
+            yield chunk  # the same in all the encodings, so it cannot help to choose one
+        else:
+            chunk += next(chunks, b"")
+            source.encoding = given or _encoding_of(chunk, source.notes)
+            yield from map(str.encode, codecs.iterdecode(chain([chunk], chunks), source.encoding))
 
-        first += next(chunks, b"")
-        sample = first if b"\0" in first else _telling_words(first)
-        found = chardet.detect(sample, include_encodings=_ENCODINGS, empty_input_encoding="cp1252")
-        encoding = plan.encoding = codecs.lookup(found["encoding"] or "utf-8").name
-        if not encoding.startswith("utf"):
-            notes.append(f"Read as {encoding} text; if letters look wrong, give --encoding.")
-    if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
-        yield from map(str.encode, codecs.iterdecode(chain([first], chunks), encoding))
-        return
-    checker = codecs.getincrementaldecoder("utf-8")()
-    for chunk in chain([first], chunks, [b""]):
-        checker.decode(chunk, final=not chunk)
-        yield chunk
+
+def _encoding_of(text: bytes, notes: list[str]) -> str:
+    import chardet
+
+    sample = text if b"\0" in text else _telling_words(text)
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, empty_input_encoding="cp1252")
+    encoding = codecs.lookup(found["encoding"] or "utf-8").name
+    if not encoding.startswith("utf"):
+        notes.append(f"Read as {encoding} text; if letters look wrong, give --encoding.")
+    return encoding
 
 
 def _telling_words(text: bytes) -> bytes:

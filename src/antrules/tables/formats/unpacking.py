@@ -1,18 +1,21 @@
 """Compressed files, and tables in zip archives."""
 
 import bz2
+import errno
 import gzip
 import lzma
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import IO, Any, BinaryIO, NamedTuple
+from typing import IO, Any, BinaryIO
 from zipfile import BadZipFile, ZipFile
 
 from antrules.errors import AntrulesError
 from antrules.tables.options import check_unpacked
+from antrules.tables.source import Source, some_of
 
 _COMPRESSIONS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,
@@ -38,13 +41,6 @@ class Peeked:
         return data
 
 
-class Member(NamedTuple):
-    name: str
-    stream: IO[bytes]
-    size: int
-    sheet: str | int | None  # the user's choice, unless it chose this file
-
-
 def unpacked(raw: Peeked) -> IO[bytes] | None:
     """The content of a gzip, bzip2 or xz stream; None for any other."""
     for signature, open_stream in _COMPRESSIONS.items():
@@ -54,21 +50,22 @@ def unpacked(raw: Peeked) -> IO[bytes] | None:
 
 
 @contextmanager
-def damage_reported(name: str) -> Iterator[None]:
+def damage_reported(problem: str, *kinds: type[Exception]) -> Iterator[None]:
+    """Errors of unpacking, and a library's own `kinds`, become a message that starts so."""
     try:
         yield
-    except (EOFError, OSError, BadZipFile, zlib.error, lzma.LZMAError) as error:
-        if getattr(error, "errno", None):  # the disk's fault, not the file's
+    except (EOFError, OSError, BadZipFile, zlib.error, lzma.LZMAError, *kinds) as error:
+        is_the_disks = getattr(error, "errno", None) not in (None, errno.EINVAL)  # a wild offset
+        if is_the_disks or isinstance(error, MemoryError):
             raise
-        raise AntrulesError(
-            f"{name} is a damaged or incomplete archive or workbook: {error}."
-        ) from None
+        raise AntrulesError(f"{problem}: {str(error).rstrip('.')}.") from None
 
 
 def table_in_zip(
-    name: str, stream: BinaryIO, wanted: str | int | None, notes: list[str], stack: ExitStack
-) -> Member | None:
-    """The table among an archive's files, or None if the archive is itself a workbook."""
+    source: Source, stream: BinaryIO, stack: ExitStack
+) -> tuple[IO[bytes], int] | None:
+    """The table's content and size, or None if the archive is itself a workbook."""
+    name, wanted = source.name, source.options.sheet
     archive = stack.enter_context(ZipFile(stream))
     if "xl/workbook.xml" in archive.namelist():
         return None
@@ -84,16 +81,18 @@ def table_in_zip(
     if not tables:
         raise AntrulesError(f"{name} is an empty archive.")
     if len(tables) > 1:
-        listed = ", ".join(repr(str(path)) for path in tables[:8]) + " and more" * (len(tables) > 8)
+        listed = some_of([*map(str, tables)], 8)
         raise AntrulesError(f"{name} holds {listed}. Choose one with --sheet, or unpack it.")
     entry = files[tables[0]]
     check_unpacked(name, entry.file_size, entry.compress_size)
-    if len(files) > 1 and not named:
-        notes.append("It is the only table in the archive; --sheet chooses another file.")
+    source.name = f"{name}, file {entry.filename!r}"
+    if named:  # or else the sheet is one within that file
+        source.options = replace(source.options, sheet=None)
+    elif len(files) > 1:
+        source.notes.append("It is the only table in the archive; --sheet chooses another file.")
     try:
-        content = stack.enter_context(archive.open(entry))
+        return stack.enter_context(archive.open(entry)), entry.file_size
     except RuntimeError:  # which includes NotImplementedError, for an unknown compression
         raise AntrulesError(
             f"{name} needs a password, or is packed in an unusual way. Unpack it first."
         ) from None
-    return Member(entry.filename, content, entry.file_size, None if named else wanted)

@@ -2,8 +2,8 @@
 
 import re
 import zipfile
-import zlib
 from decimal import Decimal
+from functools import partial
 from typing import IO, Any, BinaryIO
 
 import numpy as np
@@ -12,79 +12,63 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from antrules.errors import AntrulesError, did_you_mean
 from antrules.tables.formats.cells import cell_text, column_of
 from antrules.tables.formats.layout import HEAD_ROWS, Layout
-from antrules.tables.formats.percentages import column_number, percent_cells
+from antrules.tables.formats.percentages import Place, column_number, percent_cells
 from antrules.tables.formats.rows import blank_cells, data_rows
-from antrules.tables.options import (
-    DECIMAL_MARKS,
-    MAX_SHEET_CELLS,
-    MAX_WORKBOOK_BYTES,
-    Options,
-    check_unpacked,
-)
-from antrules.tables.plan import Plan
+from antrules.tables.formats.unpacking import damage_reported
+from antrules.tables.options import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_unpacked
 from antrules.tables.source import Batch, Source
 
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]+)(\d+)["'][^>]*+(?<!/)>""")
-_UNREADABLE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
-class _Percentage(str):
-    """A number as its cell shows it, and as it would be saved in CSV, but unrounded."""
-
-    @classmethod
-    def of(cls, share: float, mark: str) -> "_Percentage":
-        digits = cell_text(float(Decimal(f"{share:.15g}").scaleb(2)))
-        return cls(digits.replace(".", mark) + "%")
-
-
-def workbook_source(name: str, stream: BinaryIO, size: int, options: Options) -> Source:
-    notes: list[str] = []
-    try:
+def read_workbook(source: Source, stream: BinaryIO, size: int) -> None:
+    name, source.format = source.name, "Excel"
+    with damage_reported(
+        f"{name} cannot be read as an Excel workbook", CalamineError, RuntimeError
+    ):
         if stream.read(2) == b"PK":
             _check_size(name, zipfile.ZipFile(stream), size)
         stream.seek(0)
-        sheet = _choose_sheet(name, CalamineWorkbook.from_filelike(stream), options.sheet, notes)
-        percentages = percent_cells(stream, sheet.name)
-        rows, top = sheet.to_python(), (sheet.start or (0, 0))[0] + 1
-    except OverflowError:
-        raise AntrulesError(
-            f"{name} has a number that is too large for its cell's date or time format. Excel "
-            "shows it as ####. Correct it, or format the cell as a number."
-        ) from None
-    except _UNREADABLE as error:
-        raise AntrulesError(f"{name} cannot be read as an Excel workbook: {error}.") from None
-    mark = DECIMAL_MARKS.get(options.decimal or "", ".")
-    for row, column in percentages:
-        i, j = row + 1 - top, column - (sheet.start or (0, 0))[1]
-        if 0 <= i < len(rows) and 0 <= j < len(rows[i]) and type(rows[i][j]) in (int, float):
-            rows[i][j] = _Percentage.of(rows[i][j], mark)
-    _fill_merged(rows, sheet)
-    name, plan = f"{name}, sheet {sheet.name!r}", Plan("Excel", sheet.name)
-    head = rows[: (options.header_row or 0) + HEAD_ROWS]
-    numbered = [(top + i, [*map(cell_text, row)]) for i, row in enumerate(head)]
-    layout = Layout.of(name, numbered, options, plan, notes)
+        sheet = _choose_sheet(source, CalamineWorkbook.from_filelike(stream))
+        rows = _rows(source, sheet, percent_cells(stream, sheet.name))
+    source.name, source.sheet = f"{name}, sheet {sheet.name!r}", sheet.name
+    top, head = (sheet.start or (0, 0))[0] + 1, rows[: (source.options.header_row or 0) + HEAD_ROWS]
+    layout = Layout.of(source, [(top + i, [*map(cell_text, row)]) for i, row in enumerate(head)])
     start = max(0, layout.last[0] + 1 - top)
     body = rows[start:]
     columns = {j: column_of([row[j] for row in body]) for j in range(len(rows[0]))}
     kept = [j for j in columns if layout.is_named(j) or not blank_cells(columns[j]).all()]
     batch = Batch(dict(enumerate(columns[j] for j in kept)), top + start + np.arange(len(body)))
-    typed = [[row[j] if type(row[j]) is str else "" for j in kept] for row in head[start:]]
-    names = [*map(layout.name_of, kept)]
-    source = Source(
-        name, names, lambda _: data_rows(source, options, [batch]), "row", plan, notes=notes
+    source.names, source.batches = (
+        [*map(layout.name_of, kept)],
+        lambda _: data_rows(source, [batch]),
     )
-    source.head = typed
-    return source
+    source.head = [[row[j] if type(row[j]) is str else "" for j in kept] for row in head[start:]]
 
 
-def _fill_merged(rows: list[list[Any]], sheet: Any) -> None:
-    """A cell merged downwards belongs to each of its rows, but only the first stores it."""
-    top, left = sheet.start or (0, 0)
+class _Percentage(str):
+    """As a cell shows it, but unrounded. Nobody typed it, so it says nothing of a decimal mark."""
+
+
+def _rows(source: Source, sheet: Any, percentages: list[Place]) -> list[list[Any]]:
+    try:
+        rows, (top, left) = sheet.to_python(), sheet.start or (0, 0)
+    except OverflowError:
+        raise AntrulesError(
+            f"{source.name} has a number that is too large for its cell's date or time format. "
+            "Excel shows it as ####. Correct it, or format the cell as a number."
+        ) from None
+    for i, j in ((row - top, column - left) for row, column in percentages):
+        if 0 <= i < len(rows) and 0 <= j < len(rows[i]) and type(rows[i][j]) in (int, float):
+            digits = cell_text(float(Decimal(f"{rows[i][j]:.15g}").scaleb(2)))
+            rows[i][j] = _Percentage(digits.replace(".", source.options.decimal_mark or ".") + "%")
+    # A cell merged downwards belongs to each of its rows, but only the first stores it.
     for (first, column), (last, _) in sheet.merged_cell_ranges:
         if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
             for row in rows[first - top + 1 : last - top + 1]:
                 if any(cell != "" for cell in row):  # or else it would become a case
                     row[column - left] = rows[first - top][column - left]
+    return rows
 
 
 def _check_size(name: str, archive: zipfile.ZipFile, size: int) -> None:
@@ -132,20 +116,14 @@ def _far_cell(last: bytes) -> re.Pattern[bytes]:
     return re.compile(rf"""r=["'](?:{"|".join(further)})""".encode())
 
 
-def _choose_sheet(
-    name: str, book: CalamineWorkbook, wanted: str | int | None, notes: list[str]
-) -> Any:
-    def load(title: str) -> Any:
-        return book.get_sheet_by_name(title, load_merged_cells=True)
-
-    titles = book.sheet_names
+def _choose_sheet(source: Source, book: CalamineWorkbook) -> Any:
+    load, wanted = partial(book.get_sheet_by_name, load_merged_cells=True), source.options.sheet
+    name, titles = source.name, book.sheet_names
     if wanted is not None:
-        matching = [title for title in titles if title.casefold() == str(wanted).casefold()]
-        matching += [title for i, title in enumerate(titles, 1) if str(i) == str(wanted)]
-        if not matching:
+        if (title := source.options.sheet_among(titles)) is None:
             hint = did_you_mean(str(wanted), titles) or f" It has {', '.join(map(repr, titles))}."
             raise AntrulesError(f"{name} has no sheet {wanted!r}.{hint}")
-        return load(matching[0])
+        return load(title)
     shown = [
         sheet.name
         for sheet in book.sheets_metadata
@@ -156,5 +134,5 @@ def _choose_sheet(
     tables = (sheet for sheet in map(load, shown) if sheet.height > 1 and sheet.width > 1)
     chosen = next(tables, None) or load(shown[0])
     if others := [repr(title) for title in shown if title != chosen.name]:
-        notes.append(f"Read sheet {chosen.name!r}; --sheet chooses {' or '.join(others)}.")
+        source.notes.append(f"Read sheet {chosen.name!r}; --sheet chooses {' or '.join(others)}.")
     return chosen

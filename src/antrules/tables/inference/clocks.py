@@ -1,7 +1,6 @@
 """Times of day and durations: 13:30, 1:30 pm, 26:30:00, 1 day, 2:30:00 and 1h 30m."""
 
 import re
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +8,7 @@ import pyarrow as pa
 from antrules.frames.cells import Notation
 from antrules.frames.columns import Form
 from antrules.frames.scalars import read_clock
-from antrules.tables.inference.texts import Texts, matches
+from antrules.tables.inference.texts import Read, Texts, matches
 
 _DAY = 86_400
 _UNITS = {"d(?:ays?)?": _DAY, "h(?:rs?|ours?)?": 3600, "m(?:ins?|inutes?)?": 60, "s(?:ecs?)?": 1}
@@ -20,18 +19,15 @@ _WITHOUT_COLON = re.compile(r"(?i)^(\d\d?)(?:h([0-5]\d)$|(?= ?[ap]\.?m))")  # 13
 _STARTS_WITH_HOUR = r"(?i)^\d+(:|h\d\d$| ?[ap]\.?m)"
 
 
-def read_clocks(texts: Texts, required: bool, advice: str) -> tuple[Any, Notation] | None:
+def read_clocks(texts: Texts, required: bool) -> Read | None:
     """Times of day if all are within a day, else durations; or None if the column is neither."""
-    if not required:
-        if texts.sample_lacks(lambda some: matches(some.trimmed, _LIKE_A_CLOCK)):
-            return None
-        if not matches(texts.trimmed, _LIKE_A_CLOCK).any():
-            return None
+    if not required and texts.lacks(_LIKE_A_CLOCK):
+        return None
     seconds = np.array([_seconds(text) for text in texts.trimmed.to_pylist()], np.float64)
     fits = ~np.isnan(seconds)
     if not (required or texts.mostly(fits)):
         return None
-    texts.refuse_strays(fits, "a time or a duration", advice)
+    texts.refuse_strays(fits, "a time or a duration")
     short, full = (matches(texts.trimmed, rf"^\d+(:\d\d){{{n}}}$") for n in (1, 2))
     if short.any() and full.any():  # as a stopwatch shows 59:30 and then 1:02:03
         longest = seconds[full].max()
@@ -40,21 +36,17 @@ def read_clocks(texts: Texts, required: bool, advice: str) -> tuple[Any, Notatio
             problem = "could be hours and minutes, or minutes and seconds. Write all as h:mm:ss."
             raise texts.error(doubtful, problem)
     ticks = np.rint(np.where(fits, seconds, 0) * 10**6).astype(np.int64)
-    spans = ((seconds < 0) | (seconds >= _DAY) | ~matches(texts.trimmed, _STARTS_WITH_HOUR))[
-        fits
-    ].any()
+    is_span = (seconds < 0) | (seconds >= _DAY) | ~matches(texts.trimmed, _STARTS_WITH_HOUR)
+    kind = pa.duration("us") if (spans := is_span[fits].any()) else pa.time64("us")
     # 45:12 may be meant as minutes and seconds. As a time, its thresholds print in two parts too.
     form = Form.DURATION if spans and not short[fits].all() else Form.TIME
-    return texts.spread(ticks, fits, pa.duration("us") if spans else pa.time64("us")), Notation(
-        form
-    )
+    return texts.spread(ticks, fits, kind), Notation(form)
 
 
 def _seconds(text: str | None) -> float:
     if text and (parts := _IN_UNITS.fullmatch(text)) and any(parts.groups()):
-        return sum(
-            int(n or 0) * size for n, size in zip(parts.groups(), _UNITS.values(), strict=True)
-        )
+        sizes = zip(parts.groups(), _UNITS.values(), strict=True)
+        return sum(int(count or 0) * size for count, size in sizes)
     try:
         return read_clock(text and _WITHOUT_COLON.sub(lambda m: f"{m[1]}:{m[2] or '00'}", text))
     except ValueError:

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -24,20 +25,18 @@ from antrules.model.matching.matcher import passes
 from antrules.tables.arrays import nulled, to_mask
 from antrules.tables.inference.clocks import read_clocks
 from antrules.tables.inference.dates import DateReader
-from antrules.tables.inference.numbers import NumberReader, Read, narrowed
+from antrules.tables.inference.numbers import NumberReader, narrowed
 from antrules.tables.inference.ordering import Order, in_order
-from antrules.tables.inference.problems import as_one_error
-from antrules.tables.inference.texts import StrayCells, Texts, among
+from antrules.tables.inference.problems import ColumnProblems
+from antrules.tables.inference.texts import Read, StrayCells, Texts, among
 from antrules.tables.inference.words import read_booleans, read_categories, read_known
-from antrules.tables.options import Options
-from antrules.tables.source import Batch, Source
+from antrules.tables.source import Batch, Source, some_of
 
 if TYPE_CHECKING:
     from antrules.model.base import Model
 
 Typed = tuple[pa.Field, Any]
 _MANY_ROWS = 2**16  # below this, threads and chunked arrays cost more than they save
-_OR_CATEGORICAL = ", or read the column with --categorical"
 _PERCENT_NOTE = "Percentages are held as fractions, as in a spreadsheet: 12% is 0.12."
 
 
@@ -62,18 +61,29 @@ Choice = Kind | Order | Expected | None  # as the user or a model says; or None,
 class ColumnTyper:
     """Gives the columns of one file their types, a batch of rows at a time."""
 
-    def __init__(self, source: Source, options: Options) -> None:
-        self.source, self.lenient = source, options.strays == "missing"
-        self.numbers = NumberReader(source, options)
-        self.dates = DateReader(source, options)
-        self._missing = _missing_by_position(source, options.missing)
+    def __init__(self, source: Source) -> None:
+        self.source, self.lenient = source, source.options.strays == "missing"
+        self.numbers, self.dates = NumberReader(source), DateReader(source)
+        self._missing = _missing_by_position(source)
         self._percent_divisors: dict[int, int] = {}
 
     def inferred_table(self, batch: Batch, kinds: Mapping[int, Choice]) -> pa.Table:
-        return _table(partial(self.inferred, batch), kinds, len(batch))
+        """It keeps its length even if it has no columns. One error names every problem."""
 
-    def conformed_table(self, batch: Batch, expected: Mapping[int, Expected]) -> pa.Table:
-        return self.inferred_table(batch, expected)
+        def attempt(position: int) -> Typed | AntrulesError:
+            try:
+                return self.inferred(batch, position, kinds[position])
+            except AntrulesError as error:
+                return error
+
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow works without the GIL
+            results = [*(map if len(batch) < _MANY_ROWS else pool.map)(attempt, kinds)]
+        if problems := [result for result in results if isinstance(result, AntrulesError)]:
+            raise ColumnProblems.of(problems)
+        if not (typed := [result for result in results if isinstance(result, tuple)]):
+            return pa.Table.from_arrays([pa.nulls(len(batch))], [""]).select([])
+        fields, arrays = zip(*typed, strict=True)
+        return pa.Table.from_arrays(list(arrays), schema=pa.schema(fields))
 
     def inferred(self, batch: Batch, position: int, kind: Choice = None) -> Typed:
         """The field's metadata has what a model needs to read raw values as they were read here."""
@@ -90,7 +100,7 @@ class ColumnTyper:
         """A column that must be numbers, with NaN for missing."""
         cells = from_arrow(self.without_words(position, *self._new(batch, position, Kind.NUMBER)))
         if cells.kind not in (Kind.NUMBER, Kind.BOOLEAN):
-            where = f"{self.source.name}, column {self.source.names[position]!r}"
+            where = self.source.where(position=position)
             raise AntrulesError(f"{where}: expected numbers, but each value is a {cells.kind}.")
         return cells.floats()
 
@@ -101,7 +111,7 @@ class ColumnTyper:
         if not notation.words:
             return array
         texts, numbers = zip(*notation.words, strict=True)
-        self.source.notes.append(f"In {name!r}, {_quoted(texts)} counts as no value.")
+        self.source.notes.append(f"In {name!r}, {some_of(texts, 5)} counts as no value.")
         return nulled(array, np.isin(from_arrow(array).floats(), numbers))
 
     def is_exact(self, cells: Any) -> bool:
@@ -116,8 +126,8 @@ class ColumnTyper:
             cells = cells.cast(pa.string())
         except pa.ArrowException:
             raise AntrulesError(
-                f"{self.source.name}, column {self.source.names[position]!r}: rules cannot test "
-                f"values of type {cells.type}. Make them numbers or text, or use --ignore."
+                f"{self.source.where(position=position)}: rules cannot test values of type "
+                f"{cells.type}. Make them numbers or text, or use --ignore."
             ) from None
         if isinstance(cells, pa.ChunkedArray) and len(cells) < _MANY_ROWS:
             cells = cells.combine_chunks()
@@ -136,7 +146,7 @@ class ColumnTyper:
         except StrayCells as error:
             if not lenient:
                 raise
-            texts = texts.without(error.strays)
+            texts = replace(texts, missing=[*declared, *error.strays], near_miss=None)
             found = read(texts)
         if found is not None and (remark := texts.missing_remark(declared)):
             self.source.notes.append(remark)
@@ -159,18 +169,16 @@ class ColumnTyper:
         if self._missing[position] and not (is_coded(array.type) or pa.types.is_nested(array.type)):
             # The model will take -999.0 as missing if -999 is, so training must too.
             cells = replace(from_arrow(array), notation=notation)
-            array = nulled(
-                array, passes(Condition(name, Op.MISSING), cells.column(name, None), cells)
-            )
+            missing = passes(Condition(name, Op.MISSING), cells.column(name, None), cells)
+            array = nulled(array, missing)
         # Whole numbers that were read from text are never floats.
-        whole = pa.types.is_integer(array.type) or (
-            pa.types.is_floating(array.type) and not is_text
-        )
+        is_integer = pa.types.is_integer(array.type)
+        whole = is_integer or (pa.types.is_floating(array.type) and not is_text)
         if whole and not notation.form and is_identifier(name, from_arrow(array[:JUDGED_ROWS])):
             if chosen:
                 return array.cast(pa.float64(), safe=False), replace(notation, chosen=True)
             return array, replace(notation, identifier=True)
-        if pa.types.is_integer(array.type) and not (kind or exact) and ends_in_code_word(name):
+        if is_integer and not (kind or exact) and ends_in_code_word(name):
             self.source.notes.append(f"Read {name!r} as codes; --numeric makes it a quantity.")
             return self._new(batch, position, Kind.CATEGORY)
         return array, notation
@@ -185,11 +193,8 @@ class ColumnTyper:
         found = self.without_strays(read, texts, self.lenient)
         if found and (year := self.dates.recorded.get(texts.name)):
             return found[0], replace(found[1], latest_year=year)
-        if (
-            not found
-            and (fitting := texts.near_miss) is not None
-            and not fitting[texts.present].all()
-        ):
+        fitting = texts.near_miss
+        if not found and fitting is not None and not fitting[texts.present].all():
             self.source.notes.append(
                 f"Read {texts.name!r} as categories: {texts.counts[fitting].sum():,} cells are "
                 f"like {texts.example(fitting)}, but {texts.example(texts.present & ~fitting)} "
@@ -198,28 +203,21 @@ class ColumnTyper:
         return found
 
     def _as_it_looks(self, texts: Texts) -> Read | None:
-        if texts.has_digits:
-            if numbers := self.numbers.read(texts, False, _OR_CATEGORICAL):
-                return numbers
-            if (array := self.dates.read(texts, False, _OR_CATEGORICAL)) is not None:
-                return array, PLAIN
-            if (array := self.dates.read_months(texts, False, _OR_CATEGORICAL)) is not None:
-                return array, Notation(Form.MONTH)
-            if clocks := read_clocks(texts, False, _OR_CATEGORICAL):
-                return clocks
-        return None if (array := read_booleans(texts, False)) is None else (array, PLAIN)
+        texts.advice = ", or read the column with --categorical"
+        quantities = (self.numbers.read, self.dates.read, self.dates.read_months, read_clocks)
+        readers = (*(quantities if texts.has_digits else ()), read_booleans)
+        return next(filter(None, (read(texts, False) for read in readers)), None)
 
-    def _as_kind(self, texts: Texts, kind: Kind, like: Column | None = None) -> Read:
+    def _as_kind(self, texts: Texts, kind: Kind, like: Column | None = None) -> Read | None:
         if kind == Kind.BOOLEAN:
-            return read_booleans(texts, True), PLAIN
-        if like and like.is_clock and (clocks := read_clocks(texts, True, "")):
-            return clocks
-        if kind == Kind.NUMBER and (numbers := self.numbers.read(texts, True, "", like)):
-            return numbers
+            return read_booleans(texts, True)
+        if like and like.is_clock:
+            return read_clocks(texts, True)
+        if kind == Kind.NUMBER:
+            return self.numbers.read(texts, True, like)
         may_be_months = like.form if like else kind == Kind.DATE
-        if may_be_months and (array := self.dates.read_months(texts, True, "")) is not None:
-            return array, Notation(Form.MONTH)
-        return self.dates.read(texts, True, "", zones=not like or bool(like.timezone)), PLAIN
+        months = self.dates.read_months(texts, True) if may_be_months else None
+        return months or self.dates.read(texts, True, zones=not like or bool(like.timezone))
 
     def _as_expected(self, batch: Batch, position: int, expected: Expected) -> Read:
         """Text is read as the expected kind. Other types are left for the model to convert."""
@@ -266,14 +264,10 @@ class ColumnTyper:
         return cells
 
 
-def _quoted(texts: Sequence[str]) -> str:
-    return ", ".join(map(repr, texts[:5])) + " and more" * (len(texts) > 5)
-
-
 def _remarks(name: str, notation: Notation) -> list[str]:
     remarks = [_PERCENT_NOTE] * (notation.form == Form.FRACTION)
     if notation.suffixes:
-        remarks.append(f"Read the numbers of {name!r} without {_quoted(notation.suffixes)}.")
+        remarks.append(f"Read the numbers of {name!r} without {some_of(notation.suffixes, 5)}.")
     if notation.words:
         held = ", ".join(f"{word!r} (held as {number})" for word, number in notation.words)
         remarks.append(f"Read {name!r} as numbers, with the special value(s) {held}.")
@@ -286,11 +280,11 @@ def _stored_form(array: Any) -> Notation:
     return Notation(Form.DURATION) if pa.types.is_duration(array.type) else PLAIN
 
 
-def _missing_by_position(source: Source, missing: Iterable[str]) -> dict[int, list[str]]:
+def _missing_by_position(source: Source) -> dict[int, list[str]]:
     """Each of the user's texts is for every column or, written COLUMN=TEXT, for one."""
     everywhere: list[str] = []
     by_column = defaultdict(list)
-    for text in missing:
+    for text in source.options.missing:
         signs = [sign.start() for sign in re.finditer("=", text)]
         at = next((at for at in signs if source.has(text[:at])), signs[0] if signs else 0)
         if re.search(r"\w", text[:at]):
@@ -299,28 +293,3 @@ def _missing_by_position(source: Source, missing: Iterable[str]) -> dict[int, li
         else:
             everywhere.append(text.strip())
     return {position: everywhere + by_column[position] for position in range(len(source.names))}
-
-
-def _table(read: Callable[[int, Any], Typed], columns: Mapping[int, Any], n_rows: int) -> pa.Table:
-    """A table that keeps its length even if it has no columns. One error names every problem."""
-
-    def attempt(position: int) -> Typed | AntrulesError:
-        try:
-            return read(position, columns[position])
-        except AntrulesError as error:
-            return error
-
-    if n_rows < _MANY_ROWS:
-        results = [*map(attempt, columns)]
-    else:
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow works without the GIL
-            results = [*pool.map(attempt, columns)]
-    if problems := [result for result in results if isinstance(result, AntrulesError)]:
-        raise as_one_error(problems)
-    typed = [result for result in results if isinstance(result, tuple)]
-    if not typed:
-        return pa.Table.from_arrays([pa.nulls(n_rows)], [""]).select([])
-    fields, arrays = zip(*typed, strict=True)
-    return pa.Table.from_arrays(list(arrays), schema=pa.schema(fields))

@@ -12,6 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from antrules.frames.arrow import codes_and_categories
+from antrules.frames.cells import PLAIN, Notation
+from antrules.frames.columns import Form
 from antrules.tables.arrays import to_mask, to_numpy
 from antrules.tables.inference.centuries import (
     FIXED_YEAR,
@@ -20,8 +22,8 @@ from antrules.tables.inference.centuries import (
     lasting_latest,
     this_year,
 )
-from antrules.tables.inference.texts import Texts, matches
-from antrules.tables.options import DATE_ORDERS, Options
+from antrules.tables.inference.texts import Read, Texts, matches
+from antrules.tables.options import DATE_ORDERS
 from antrules.tables.source import Source
 
 MONTH_NAMES = (
@@ -45,6 +47,7 @@ _MONTH = (
     rf"|{_YEAR}(?:[-/m]\d\d|[-/ ]{_NAME})|\d\d?[-/]{_YEAR})$"
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(?P<zone>[-+Z].*)?)?")
+_FIELDS = re.compile(r"\d+|[a-z]{3,}")
 _MICROSECONDS_A_DAY = 86_400 * 10**6
 _NOON = 12 * 60
 _NONE = np.iinfo(np.int64).min
@@ -55,14 +58,14 @@ _SHORT = 10_000
 class DateReader:
     """Reads one file's dates. A column's order and century hold for its later batches."""
 
-    def __init__(self, source: Source, options: Options) -> None:
-        self.source, self.given, self.latest = source, options.date_order, options.latest_year
+    def __init__(self, source: Source) -> None:
+        self.source = source
         self.orders: dict[str, str] = {}
         self.years: dict[str, dict[int, int]] = {}  # what each two-digit year was read as
         self.tested: dict[str, Sequence[int]] = {}  # the years of a model's thresholds
         self.recorded: dict[str, int | None] = {}  # the latest year that a model has, or will have
 
-    def read(self, texts: Texts, required: bool, advice: str, zones: bool = True) -> Any:
+    def read(self, texts: Texts, required: bool, zones: bool = True) -> Read | None:
         """None, unless dates are `required`, if the column is not one of dates.
 
         Without `zones`, offsets are dropped and each time is the one that its own clock shows.
@@ -72,15 +75,13 @@ class DateReader:
             for cells in texts.cast_candidates():
                 with suppress(pa.ArrowInvalid):
                     return _finished(cells.cast(pa.timestamp("us", zone)))
-        if not required and texts.lacks(r"\d\D+\d"):
-            return None
-        if not required and texts.sample_lacks(lambda some: matches(some.trimmed, _MOMENT)):
+        if not required and texts.lacks(_MOMENT):
             return None
         days, *clock, zone_texts = pc.extract_regex(texts.trimmed, _MOMENT).flatten()
         if not (required or texts.mostly(to_mask(days.is_valid()))):
             return None
         clocks, offsets = _clocks(*clock), _each(_offset, zone_texts)
-        settled = self.given or self.orders.get(texts.name)
+        settled = self.source.options.date_order or self.orders.get(texts.name)
         readings = {
             order: _each(partial(_day, order=order, settled=bool(settled)), days)
             for order in ([settled] if settled else DATE_ORDERS)
@@ -97,7 +98,7 @@ class DateReader:
             return None
         order = max(fits, key=lambda each: texts.counts[fits[each]].sum())
         what = "a date" + f" in the order {order}" * bool(settled or (valid & ~fits[order]).any())
-        texts.refuse_strays(valid, what, advice)
+        texts.refuse_strays(valid, what)
         if (misfits := valid & ~fits[order]).any():  # dates all the same, so never strays
             raise texts.error(misfits, f"is not {what}. Write them all alike.")
         self._settle(texts, order, readings, fits)
@@ -113,16 +114,20 @@ class DateReader:
         kind = pa.timestamp("us", "UTC" if zones and zoned.any() else None)
         return _finished(texts.spread(moments, texts.present, kind))
 
-    def read_months(self, texts: Texts, required: bool, advice: str) -> Any:
+    def read_months(self, texts: Texts, required: bool) -> Read | None:
         """The first day of each month, or None if the column is not one of months."""
-        if not (matches(texts.trimmed, _MONTH).any() if required else texts.mostly_match(_MONTH)):
+        if not required and texts.lacks(_MONTH):
+            return None
+        named = matches(texts.trimmed, _MONTH)
+        if not (named.any() if required else texts.mostly(named)):
             return None
         firsts = _each(_month, texts.trimmed)
         fits = firsts != _NONE
         if not required and (not texts.mostly(fits) or _are_no_months(firsts[fits])):
             return None
-        texts.refuse_strays(fits, "a month", advice)
-        return texts.spread(self._days(texts, firsts).astype(np.int32), fits, pa.date32())
+        texts.refuse_strays(fits, "a month")
+        days = self._days(texts, firsts).astype(np.int32)
+        return texts.spread(days, fits, pa.date32()), Notation(Form.MONTH)
 
     def _settle(
         self, texts: Texts, order: str, readings: dict[str, np.ndarray], fits: dict[str, np.ndarray]
@@ -152,7 +157,7 @@ class DateReader:
         name, earlier = texts.name, self.years.get(texts.name, {})
         found = [*found, *earlier]
         tested, ahead = self.tested.get(name), self.source.years_ahead
-        stated = self.latest or self.recorded.get(name)
+        stated = self.source.options.latest_year or self.recorded.get(name)
         stated = stated or (ahead and ahead + (this_year() if tested is None else FIXED_YEAR))
         latest = stated or guess_latest(found, name, tested)
         read = self.years[name] = {year: full_year(year, latest) for year in found}
@@ -172,24 +177,23 @@ class DateReader:
 
 def _day(text: str, order: str, settled: bool) -> int:
     """As yyyymmdd. `order` applies only where the text itself leaves it open."""
-    parts = re.findall(r"\d+|[a-z]{3,}", text.lower())
-    if len(parts) != 3:
+    if len(parts := _FIELDS.findall(text.lower())) != 3:
         return _NONE
-    if named := [place for place, part in enumerate(parts) if part.isalpha()]:
-        order = "mdy" if named == [0] else "dmy"
+    if not "".join(parts).isdigit():
+        order = "mdy" if parts[0].isalpha() else "dmy"
     elif len(parts[0]) == 4:
         order = "ymd"
     elif "." in text and len(parts[2]) < 4 and len(text) < 8:
         return _NONE  # a version number
     elif "." in text and order == "mdy" and not settled:
         order = "dmy"  # no country that writes dates with points puts the month first
-    return _written(*(parts[order.index(field)] for field in "ymd"))
+    return _written(parts[order.index("y")], parts[order.index("m")], parts[order.index("d")])
 
 
 def _month(text: str) -> int:
     if not re.match(_MONTH, text):
         return _NONE
-    first, second = re.findall(r"\d+|[a-z]{3,}", text.lower())
+    first, second = _FIELDS.findall(text.lower())
     year_first = first.isdigit() and len(first) == 4
     return _written(first, second, "1") if year_first else _written(second, first, "1")
 
@@ -254,10 +258,10 @@ def _offset(zone: str) -> int:
     return minutes * 60 * 10**6 if zone else _NONE
 
 
-def _finished(moments: Any) -> Any:
+def _finished(moments: Any) -> Read:
     """Dates if no time of day is given, and else timestamps."""
     for part in (moments.slice(0, 64), moments):
         values = to_numpy(part.drop_null()).view(np.int64)
         if moments.type.tz or (values // _MICROSECONDS_A_DAY * _MICROSECONDS_A_DAY != values).any():
-            return moments
-    return moments.cast(pa.date32())
+            return moments, PLAIN
+    return moments.cast(pa.date32()), PLAIN

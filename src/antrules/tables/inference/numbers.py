@@ -14,7 +14,7 @@ from antrules.frames.cells import PLAIN, Notation
 from antrules.frames.columns import USUAL_BLANKS, Column, Form
 from antrules.frames.percentages import shifted
 from antrules.frames.scalars import plain
-from antrules.tables.arrays import content, nulled, to_mask, to_numpy
+from antrules.tables.arrays import chained, content, nulled, offsets_of, to_mask, to_numpy
 from antrules.tables.inference.codes import are_codes
 from antrules.tables.inference.marks import (
     SUFFIXED,
@@ -23,17 +23,14 @@ from antrules.tables.inference.marks import (
     guess_words,
     numbered,
 )
-from antrules.tables.inference.texts import FEW_VALUES, Texts, among, matches
-from antrules.tables.options import DECIMAL_MARKS, Options
+from antrules.tables.inference.texts import FEW_VALUES, Read, Texts, among, matches
 from antrules.tables.source import Source
 
-Read = tuple[Any, Notation]  # an Arrow array, and what was learned of its text
 AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _CURRENCY = r"(?:US|R|A|C)?\p{Sc}|USD|EUR|GBP|CHF|kr|zł"
 _START = f"^(?:[^A-Za-z]|{_CURRENCY}|(?i:inf))"
 _POINT_CURRENCY = r"^[-+(]? ?(?:US|A|C)?[$£¥₹] ?-?\d+,"  # written where commas group thousands
-_DATE_START = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d\d")
-_LARGEST_EXACT = 2**53
+LARGEST_EXACT = 2**53
 
 
 def _form(mark: str, grouping: str) -> str:
@@ -59,25 +56,20 @@ def marks_shown(cells: list[str]) -> set[str]:
 class NumberReader:
     """Reads one file's numbers. A column's decimal mark, once settled, holds for later batches."""
 
-    def __init__(self, source: Source, options: Options) -> None:
-        self.source, self.lenient = source, options.strays == "missing"
-        self.given = DECIMAL_MARKS.get(options.decimal or "", "." if source.exact else None)
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.given = source.options.decimal_mark or ("." if source.exact else None)
         self.marks: dict[str, str] = {}
         self.units: dict[str, str] = {}
 
-    def read(
-        self, texts: Texts, required: bool, advice: str, like: Column | None = None
-    ) -> Read | None:
+    def read(self, texts: Texts, required: bool, like: Column | None = None) -> Read | None:
         """None, unless they are `required`, if these are no numbers. `like` is a model's column."""
         in_percent = self.units.get(texts.name) == "%"  # in an earlier batch
         if not in_percent and (numbers := self._read_plain(texts, required)) is not None:
             return numbers, PLAIN
-        are_dates = len(texts.sample) > 20 and all(map(_DATE_START.match, texts.sample))
-        if not required and (
-            are_dates or texts.lacks(_START) or texts.sample_lacks(_may_be_numbers)
-        ):
+        if not required and (texts.lacks(_START) or not _may_be_numbers(texts.spread_sample)):
             return None
-        lenient = self.lenient or bool(like and like.lenient)  # then what is odd is missing
+        lenient = self.source.options.strays == "missing" or bool(like and like.lenient)
         suffixes, words = [*like.suffixes] if like else [], dict(like.words if like else ())
         digits, fits, numeric = _digits(texts, suffixes, lenient)
         if (texts.present & ~numeric).any():
@@ -93,7 +85,7 @@ class NumberReader:
             words = dict.fromkeys(guess_words(texts, numeric), 0)
         typed = pc.utf8_trim_whitespace(texts.distinct)
         is_word = among(typed, [*words]) & texts.present
-        texts.refuse_strays(numeric | is_word, "a number", advice)
+        texts.refuse_strays(numeric | is_word, "a number")
         if (values := self._values(texts, nulled(digits, is_word), fits, required)) is None:
             return None
         special: tuple[int, ...] = ()
@@ -137,7 +129,7 @@ class NumberReader:
         if self.units.get(texts.name) == "%":
             return _hundredths(digits).copy()
         values = to_numpy(digits.cast(pa.float64()))
-        if (np.abs(values) >= _LARGEST_EXACT).any() and not matches(digits, r"[^\d-]").any():
+        if (np.abs(values) >= LARGEST_EXACT).any() and not matches(digits, r"[^\d-]").any():
             with suppress(pa.ArrowInvalid):
                 return to_numpy(digits.cast(pa.int64())).copy()
             if not required:
@@ -184,10 +176,8 @@ class NumberReader:
         if len(shown) == 1 and not ("," in shown and self.source.separator == "," and points):
             return shown.pop()
         # A point is a decimal point wherever nothing hints at a country that groups with it.
-        beside_whole = (
-            to_mask(digits.is_valid()) & ~ambiguous
-        ).any() and self.source.separator != ","
-        foreign = "," in shown or self.source.separator == ";" or beside_whole
+        separator, beside_whole = self.source.separator, to_mask(digits.is_valid()) & ~ambiguous
+        foreign = "," in shown or separator == ";" or (beside_whole.any() and separator != ",")
         if points and not foreign:
             return "."
         raise texts.error(
@@ -217,13 +207,22 @@ def _cast(cells: Any, marks: set[str]) -> Any:
     if not marks:
         return cells.cast(pa.int64())
     if marks == {","}:
-        cells = pc.replace_substring(cells, ",", ".")
+        cells = chained(map(_with_points, cells.chunks))
     numbers = cells.cast(pa.float64())
     first = to_numpy(numbers.slice(0, 64))
     if (first > np.floor(first)).any():
         return numbers
     values = to_numpy(numbers)
-    return None if (np.abs(values) >= _LARGEST_EXACT).any() else narrowed(values)
+    return None if (np.abs(values) >= LARGEST_EXACT).any() else narrowed(values)
+
+
+def _with_points(cells: pa.Array) -> pa.Array:
+    """Several times quicker than Arrow's own replacing, as no cell changes its length."""
+    valid, offsets, data = cells.buffers()
+    data = pa.py_buffer(bytes(data or b"").translate(bytes.maketrans(b",", b".")))
+    return pa.Array.from_buffers(
+        cells.type, len(cells), [valid, offsets, data], offset=cells.offset
+    )
 
 
 def _hundredths(digits: pa.Array) -> np.ndarray:
@@ -236,16 +235,12 @@ def _hundredths(digits: pa.Array) -> np.ndarray:
 
 def _has_padding(cells: pa.Array) -> bool:
     """Whether any cell starts with a zero and another digit."""
-    _, offsets, data = cells.buffers()
-    bounds = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
-    if (end := int(bounds[-1])) - (start := int(bounds[0])) <= max(
-        1, len(cells) - cells.null_count
-    ):
+    text, bounds = np.frombuffer(content(cells), np.uint8), offsets_of(cells)
+    if len(text) <= max(1, len(cells) - cells.null_count):
         return False  # no cell has two characters
-    text = np.frombuffer(data, np.uint8, end - start, start)
     pairs = (text[:-1] == ord("0")) & (text[1:] - ord("0") < 10)
-    (rows,) = pairs.take(bounds[:-1] - start if start else bounds[:-1], mode="clip").nonzero()
-    return bool(len(rows) and (bounds[rows + 1] - bounds[rows] > 1).any())
+    (rows,) = pairs.take(bounds[:-1] - bounds[0], mode="clip").nonzero()
+    return bool((bounds[rows + 1] - bounds[rows] > 1).any())
 
 
 def narrowed(values: np.ndarray) -> pa.Array:
@@ -253,13 +248,13 @@ def narrowed(values: np.ndarray) -> pa.Array:
     missing = np.isnan(values)
     known = np.where(missing, 0, values) if missing.any() else values
     for part in (known[:64], known):
-        if missing.all() or not ((part == np.floor(part)) & (abs(part) < _LARGEST_EXACT)).all():
+        if missing.all() or not ((part == np.floor(part)) & (abs(part) < LARGEST_EXACT)).all():
             return pa.array(values, mask=missing)
     return pa.array(known.astype(np.int64), mask=missing)
 
 
-def _may_be_numbers(texts: Texts) -> np.ndarray:
-    return _digits(texts, [], False)[2] | matches(texts.trimmed, SUFFIXED)
+def _may_be_numbers(texts: Texts) -> bool:
+    return not texts.lacks(SUFFIXED) or bool(_digits(texts, [], False)[2].any())
 
 
 def _digits(

@@ -8,21 +8,14 @@ _MOST_LISTED = 50
 
 
 class ColumnProblems(AntrulesError):
-    """Its arguments are the message, and then each column's own."""
+    """Its arguments are each column's own message."""
+
+    @classmethod
+    def of(cls, errors: Sequence[AntrulesError]) -> "ColumnProblems":
+        return cls(*(problem for error in errors for problem in error.args))
 
     def __str__(self) -> str:
-        return str(self.args[0])
-
-
-def as_one_error(errors: Sequence[AntrulesError]) -> AntrulesError:
-    problems = [
-        problem
-        for error in errors
-        for problem in (error.args[1:] if isinstance(error, ColumnProblems) else [str(error)])
-    ]
-    if len(problems) == 1:
-        return AntrulesError(problems[0])
-    lines = [f"{len(problems):,} columns need a decision:", *problems[:_MOST_LISTED]]
-    if len(problems) > _MOST_LISTED:
-        lines.append(f"and {len(problems) - _MOST_LISTED:,} more.")
-    return ColumnProblems("\n  ".join(lines), *problems)
+        count = len(self.args)
+        heading = [f"{count:,} columns need a decision:"] * (count > 1)
+        rest = [f"and {count - _MOST_LISTED:,} more."] * (count > _MOST_LISTED)
+        return "\n  ".join([*heading, *self.args[:_MOST_LISTED], *rest])

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +12,13 @@ import pyarrow.compute as pc
 
 from antrules.caching import cached_property
 from antrules.errors import AntrulesError
+from antrules.frames.cells import Notation
 from antrules.frames.columns import USUAL_BLANKS
 from antrules.frames.scalars import MISSING_WORDS, plain
 from antrules.tables.arrays import content, nulled, text_array, to_mask, to_numpy
 from antrules.tables.options import MAX_DISTINCT_VALUES
 
+Read = tuple[Any, Notation]  # an Arrow array, and what was learned of its text
 _USUAL_BLANKS = USUAL_BLANKS - {""} | {"NA"}
 _PLAINLY_MISSING = {word.lower() for word in _USUAL_BLANKS}
 _DIGITS = re.compile(rb"[0-9\x80-\xff]")  # perhaps of another script
@@ -38,13 +42,14 @@ class StrayCells(AntrulesError):
     strays: Sequence[str] = ()
 
 
+@dataclass(eq=False)
 class Texts:
-    def __init__(
-        self, name: str, cells: Any, where: Callable[[int], str], missing: Sequence[str] = ()
-    ) -> None:
-        """`where` describes a row's place, and `missing` has the user's own spellings."""
-        self.name, self.cells, self.missing, self._where = name, cells, missing, where
-        self.near_miss: np.ndarray | None = None  # many values of a type that the column lacks
+    name: str
+    cells: pa.ChunkedArray
+    where: Callable[[int], str]  # describes a row's place
+    missing: Sequence[str] = ()  # the user's own spellings
+    advice: str = ""  # a further remedy for stray cells
+    near_miss: np.ndarray | None = None  # many values of a type that the column lacks
 
     @cached_property
     def _first(self) -> list[str | None]:
@@ -62,55 +67,37 @@ class Texts:
         blank = pc.is_in(self.cells, text_array([*_USUAL_BLANKS, *self.missing]))
         yield pc.if_else(blank, pa.nulls(1, pa.string())[0], self.cells)
 
-    def without(self, texts: Sequence[str]) -> "Texts":
-        """The same column, in which these are missing too."""
-        return Texts(self.name, self.cells, self._where, [*self.missing, *texts])
-
     @cached_property
     def has_digits(self) -> bool:
         if any(map(str.isdigit, "".join(self.sample)[:200])):
             return True
         return bool(_DIGITS.search(content(self.distinct)))
 
-    def mostly_match(self, pattern: str) -> bool:
-        if self.sample_lacks(lambda some: matches(some.trimmed, pattern)):
-            return False
-        return self.mostly(matches(self.trimmed, pattern))
-
     def lacks(self, pattern: str) -> bool:
-        """Whether no value, or none of a sample, matches. It spares compiling a longer pattern."""
-        return not matches((self._spread_sample or self).trimmed, pattern).any()
+        return not matches(self.spread_sample.trimmed, pattern).any()
 
-    def sample_lacks(self, fitting: Callable[["Texts"], np.ndarray]) -> bool:
-        """Whether no value of an even sample fits, which saves trying all the others."""
-        return self._spread_sample is not None and not fitting(self._spread_sample).any()
+    @property
+    def spread_sample(self) -> "Texts":
+        """If no value of these rows has some form, that saves trying all the others."""
+        return self._drawn or self
 
     @cached_property
-    def _spread_sample(self) -> "Texts | None":
+    def _drawn(self) -> "Texts | None":
         if len(self.cells) < 4 * _SPREAD_ROWS:
             return None
         rows = (np.arange(_SPREAD_ROWS) * _GOLDEN_RATIO % 1 * len(self.cells)).astype(np.int64)
-        if self.cells.num_chunks == 1:
-            cells = self.cells.take(rows)
-        else:  # which `take` would first copy into one
-            cells = pa.chunked_array([[self.cells[row].as_py() for row in rows.tolist()]], "string")
-        drawn = Texts(self.name, cells, self._where, self.missing)
+        cells = [self.cells[row].as_py() for row in rows.tolist()]  # `take` would join the chunks
+        drawn = replace(self, cells=pa.chunked_array([cells], "string"))
         return drawn if drawn.counts[drawn.present].sum() > _SPREAD_ROWS / 4 else None
 
     @cached_property
     def _encoded(self) -> tuple[pa.Array, pa.Array]:
-        try:
-            encoded = self.cells.dictionary_encode()
-        except pa.ArrowCapacityError:
-            raise self._too_varied() from None
-        distinct = encoded.chunks[-1].dictionary  # which all the chunks share
-        if len(distinct) > MAX_DISTINCT_VALUES:
-            raise self._too_varied()
-        return pa.concat_arrays([chunk.indices for chunk in encoded.chunks]), distinct
-
-    def _too_varied(self) -> AntrulesError:
-        return AntrulesError(
-            f"{self._where(0)}: the column is past the limit of {MAX_DISTINCT_VALUES:,} different "
+        with suppress(pa.ArrowCapacityError):
+            chunks = self.cells.dictionary_encode().chunks
+            if len(distinct := chunks[-1].dictionary) <= MAX_DISTINCT_VALUES:  # all chunks share it
+                return pa.concat_arrays([chunk.indices for chunk in chunks]), distinct
+        raise AntrulesError(
+            f"{self.where(0)}: the column is past the limit of {MAX_DISTINCT_VALUES:,} different "
             "texts, or 2 GB of them. Leave it out with --ignore."
         )
 
@@ -149,7 +136,7 @@ class Texts:
     def error(self, which: np.ndarray, problem: str) -> AntrulesError:
         """About the first cell that holds one of these distinct values."""
         row = int(to_mask(self.spread(which, which)).argmax())
-        return AntrulesError(f"{self._where(row)}: {self.example(which)} {problem}")
+        return AntrulesError(f"{self.where(row)}: {self.example(which)} {problem}")
 
     def mostly(self, fitting: np.ndarray, varied: bool = False) -> bool:
         """Whether the values that do not fit are few, as opposed to categories such as 3+."""
@@ -163,12 +150,12 @@ class Texts:
             return n_strays <= n_fitting / 9 or (strays.sum() <= 3 and n_strays < 3 * n_fitting)
         return n_strays <= n_fitting / 100 or (n_strays == 1 and n_fitting > 2)
 
-    def refuse_strays(self, fitting: np.ndarray, what: str, advice: str) -> None:
+    def refuse_strays(self, fitting: np.ndarray, what: str) -> None:
         if not (strays := self.present & ~fitting).any():
             return
         n_more = self.counts[strays].sum() - 1
         problem = f"is not {what}" + f", like {n_more:,} more cell(s)" * bool(n_more)
-        remedy = f"Correct it, or give --strays missing to take such cells as missing{advice}."
+        remedy = f"Correct it, or give --strays missing to take such cells as missing{self.advice}."
         error = StrayCells(str(self.error(strays, f"{problem}. {remedy}")))
         error.strays = self.trimmed.filter(pa.array(strays)).to_pylist()
         raise error

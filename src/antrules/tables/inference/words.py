@@ -14,7 +14,7 @@ from antrules.frames.columns import USUAL_BLANKS
 from antrules.frames.scalars import MISSING, MISSING_WORDS, TRUTH_WORDS, read_clock, tidied
 from antrules.frames.vocabulary import Vocabulary, folded, is_code, usual_blanks
 from antrules.tables.arrays import content, text_array
-from antrules.tables.inference.texts import Texts, among, matches
+from antrules.tables.inference.texts import Read, Texts, among, matches
 
 _TIDY = r"^(?:[!-~]+ )*[!-~]*[!-\-/-~]$"  # ASCII, singly spaced, without a final full stop
 _CODE_CHARACTERS = bytes(range(ord("!"), ord("~") + 1)).replace(b".", b"")
@@ -23,7 +23,7 @@ _HOURS = re.compile(r"\d{1,6}(:[0-5]\d){2}")
 _MANY = 2**10
 
 
-def read_booleans(texts: Texts, required: bool) -> pa.Array | None:
+def read_booleans(texts: Texts, required: bool) -> Read | None:
     """Unless booleans are `required`, only true and false are: yes and no stay the user's words."""
     allowed = {"true", "false", *MISSING_WORDS, *map(str.lower, texts.missing)}
     if not required and {cell.strip().lower() for cell in texts.sample} - allowed:
@@ -32,11 +32,12 @@ def read_booleans(texts: Texts, required: bool) -> pa.Array | None:
     spelled = among(words, ("true", "false"))
     if not required and not (spelled.any() and (spelled == texts.present).all()):
         return None
-    texts.refuse_strays(among(words, [*TRUTH_WORDS]), "true or false", "")
-    return texts.spread(among(words, [w for w in TRUTH_WORDS if TRUTH_WORDS[w]]), texts.present)
+    texts.refuse_strays(among(words, [*TRUTH_WORDS]), "true or false")
+    are_true = among(words, [word for word, is_true in TRUTH_WORDS.items() if is_true])
+    return texts.spread(are_true, texts.present), PLAIN
 
 
-def read_categories(texts: Texts, exact: bool) -> tuple[pa.Array, Notation]:
+def read_categories(texts: Texts, exact: bool) -> Read:
     """The column, and the spellings that were merged into others or that mean no value."""
     distinct = texts.distinct
     if exact:
@@ -69,7 +70,6 @@ def read_known(texts: Texts, vocabulary: Vocabulary, exact: bool) -> pa.Array:
 
 def known_meanings(texts: Texts, vocabulary: Vocabulary) -> list[str | None]:
     """For each distinct text: a known category, the text itself, or None for missing."""
-
     spans = {read_clock(text): text for text in vocabulary.values if _DAYS.fullmatch(text)}
 
     def meaning(text: str) -> str | None:
