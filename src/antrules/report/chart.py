@@ -66,9 +66,11 @@ class Axis:
         return replace(self, ticks=[(at, f"{at:z.9g}") for at, _ in self.ticks], pixels=_WIDE)
 
     def __call__(self, value: float) -> float:
-        values = np.array([value, self.ticks[0][0], self.ticks[-1][0]], float)
-        place, *ends = np.log1p(values) if self.is_logarithmic else values
-        return round(float(np.interp(place, ends, self.pixels)), 1)
+        values = value, self.ticks[0][0], self.ticks[-1][0]
+        place, first, last = map(math.log1p, values) if self.is_logarithmic else values
+        start, end = self.pixels
+        share = min(max((place - first) / (last - first), 0), 1)
+        return round(float(start + (end - start) * share), 1)
 
 
 def _short(value: float) -> str:

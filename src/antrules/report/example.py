@@ -20,7 +20,7 @@ def typical_case(model: Model, table: Table) -> Example:
     positions, values, texts = table.positions_of(model.columns), dict[str, Any](), {}
     for column, cells in zip(model.columns, map(table.cells, positions), strict=True):
         typical = typical_values(cells)
-        value = typical[len(typical) // 2][0] if typical else None
+        value = typical[len(typical) // 2] if typical else None
         values[column.name] = [value]
         texts[column.name] = "missing" if value is None else value_name(value, cells)
     return Example(Table.of_columns(values, 1), texts)

@@ -44,28 +44,31 @@ def unused_columns(rules: Model, table: Table) -> list[str]:
     return [name for position, name in enumerate(table.names) if position not in used]
 
 
-def typical_values(cells: Cells) -> list[tuple[Any, float]]:
-    """The three quartiles, or without an order the commonest value; each with its share of rows.
+def typical_values(cells: Cells) -> list[Any]:
+    """The three quartiles, or without an order the commonest value.
 
     A number that few rows have is rounded, so that it is not theirs.
     """
-    values, codes = distinct_values(cells)
-    rows = np.bincount(codes[codes >= 0])
+    if not len(rows := np.flatnonzero(~cells.missing())):
+        return []
+    known = cells.values[rows]
     if not cells.kind.has_order:
-        return [(values[rows.argmax()], rows.max() / len(codes))] if len(rows) else []
+        return [cells.categories[np.bincount(known).argmax()]]
     found = []
-    for at in np.searchsorted(np.cumsum(rows), rows.sum() * _QUARTILES) if len(rows) else ():
-        is_rare = cells.kind == Kind.NUMBER and cells.form is None and rows[at] < FEWEST_ROWS
-        found.append((float(f"{values[at]:.3g}") if is_rare else values[at], rows[at] / len(codes)))
+    for quartile in np.sort(known)[np.ceil(len(known) * _QUARTILES).astype(int) - 1]:
+        alike = rows[known == quartile]
+        [value], _ = distinct_values(cells.take(alike[:1]))
+        is_rare = cells.kind == Kind.NUMBER and cells.form is None and len(alike) < FEWEST_ROWS
+        found.append(float(f"{value:.3g}") if is_rare else value)
     return found
 
 
 def _typical_text(cells: Cells) -> str:
-    match [(value_name(value, cells), share) for value, share in typical_values(cells)]:
-        case [(low, _), (median, _), (high, _)]:
+    match [value_name(value, cells) for value in typical_values(cells)]:
+        case [low, median, high]:
             return f"{median} ({low} to {high})"
-        case [(name, share)] if share * len(cells.values) >= FEWEST_ROWS:
-            return f"{name} ({share:.0%})"
+        case [name] if (rows := np.bincount(cells.values[~cells.missing()]).max()) >= FEWEST_ROWS:
+            return f"{name} ({rows / len(cells.values):.0%})"
     return ""
 
 

@@ -1,16 +1,19 @@
 """Working out everything that a report says, before any of it is drawn."""
 
 import warnings
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
+from joblib import effective_n_jobs
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
 
+from antrules.compiled.job import Job
 from antrules.errors import AntrulesError, AntrulesWarning
 from antrules.estimators.base import RuleEstimator
-from antrules.estimators.evidence import as_evidence
 from antrules.experiments.data import Dataset
 from antrules.experiments.held_out import Trial, examine, has_pins, learn_apart
 from antrules.experiments.metrics import event_of
@@ -21,7 +24,7 @@ from antrules.frames.table import Table
 from antrules.frames.weights import read_weights
 from antrules.model.base import Model
 from antrules.model.inspection.cautions import CalendarWarning, Caution, cautions
-from antrules.model.inspection.challenges import column_challenge, model_challenge
+from antrules.model.inspection.challenges import Challenge, column_challenge, model_challenge
 from antrules.model.inspection.labelling import Labels, with_labels
 from antrules.model.kinds import kind_of
 from antrules.model.kinds.measures import limits_of
@@ -32,12 +35,14 @@ from antrules.report import facts, goals
 from antrules.report.example import typical_case
 from antrules.report.formats import counted
 from antrules.report.kinds import KINDS
-from antrules.report.peers import Peer, fit_peers
+from antrules.report.peers import peer_fits
+from antrules.report.performance import Performance
 from antrules.report.sources import Source
 from antrules.report.stakes import Stakes
 from antrules.report.studies import study, usual_bootstraps, with_optimism
 from antrules.report.subgroups import named_or_given, subgroup_columns, subgroups
 from antrules.report.summary import Report
+from antrules.report.weighing import weighed
 
 
 def make_report(
@@ -105,31 +110,48 @@ def make_report(
     measures, event = kind_of(truth.target).measures, assessor.event
     if stakes and event is None:
         raise AntrulesError("A gain and a loss need a target of classes, with one as the positive.")
-    leading = assessor.leading(measures.key(goal, learned))
+    served, leading = measures.served(goal, learned), assessor.leading(measures.key(goal, learned))
 
     def of_tested(columns: Table) -> Table:
         return columns if trial.test_rows is None else columns.take(trial.test_rows)
 
-    with warnings.catch_warnings(action="ignore", category=AntrulesWarning):  # `check` says them
+    def challenged() -> Challenge | None:
+        compared = [*dict.fromkeys([served, *leading])]
+        ours = decisions.said, truth, compared, goal, event
+        if isinstance(rival, Model):  # it may use columns that the learner did not see
+            return model_challenge(rival, of_tested(whole.tested.table), *ours)
+        return None if rival is None else column_challenge(of_tested(rival), *ours)
+
+    def grouped() -> dict[str, dict[str, Performance]]:
+        return {
+            name: assessor.by_group(decisions, subgroups(of_tested(column)))
+            for name, column in by_columns.items()
+        }
+
+    with warnings.catch_warnings(), threadpool_limits(1, "blas"), stage(0.05, 0.1):
+        warnings.simplefilter("ignore", AntrulesWarning)  # `check` says them
+        warnings.simplefilter("ignore", ConvergenceWarning)  # of a peer, which is not tuned
         apparent = assessor.decisions(learned)
         decisions = assessor.decisions(truth) if trial.test else apparent
-        training_figures = assessor.by_line(apparent)
-        test_figures = assessor.by_line(decisions) if trial.test else None
-        alone = assessor.alone(decisions, test_figures or training_figures)
-        analysis = assessor.analysis(apparent, decisions)
-        served = measures.served(goal, learned)
-        compared = [*dict.fromkeys([served, *leading])]
-        challenge, ours = None, (decisions.said, decisions.cases)
-        if isinstance(rival, Model):  # it may use columns that the learner did not see
-            table = of_tested(whole.tested.table)
-            challenge = model_challenge(rival, table, *ours, compared, goal, event)
-        elif rival is not None:
-            challenge = column_challenge(of_tested(rival), *ours, compared, goal, event)
-    wrong = assessor.mistakes(decisions) if show_rows else np.arange(0)
-    others: tuple[Peer, ...] = ()
-    if peers and trial.test:
-        forbidden = np.ravel(getattr(learner, "forbid", ())).tolist()
-        others = fit_peers(assessor.peers(learned, goal, event), decisions, forbidden)
+        wrong = assessor.mistakes(decisions) if show_rows else np.arange(0)
+        fits = []
+        if peers and trial.test:
+            forbidden = np.ravel(getattr(learner, "forbid", ())).tolist()
+            fits = peer_fits(assessor.peers(learned, goal, event), decisions, forbidden)
+        tasks: list[Callable[[], Any]] = [
+            *fits,
+            partial(assessor.bin_intervals, learned),
+            partial(assessor.analysis, apparent, decisions),
+            partial(assessor.by_line, apparent),
+            lambda: assessor.by_line(decisions) if trial.test else None,
+            challenged,
+            grouped,
+        ]
+        job = Job(effective_n_jobs(running.get("n_jobs", -1) or 1))
+        *others, bins, analysis, seen, unseen, challenge, groupings = job.run(
+            lambda job: job.gather(*tasks)
+        )
+        alone = assessor.alone(decisions, unseen or seen)
     if learner is not model:
         learner = goals.serving(learner, goal)
     if bootstraps is None:
@@ -145,10 +167,10 @@ def make_report(
     return Report(
         rules=rules,
         stated=stated,
-        training=training_figures,
-        test=test_figures,
+        training=seen,
+        test=unseen,
         alone=alone,
-        intervals=assessor.intervals(decisions, test_figures) if test_figures else {},
+        intervals=assessor.intervals(decisions, unseen) if unseen else {},
         is_held_out=trial.is_held_out,
         origin=trial.origin,
         split_by=_split_by(data, trial),
@@ -162,18 +184,15 @@ def make_report(
         stakes=stakes,
         baseline=measures.baseline(goal, learned, truth).summary(event),
         baseline_answers={n: label(y) for n, y in measures.baseline_answers(goal, learned).items()},
-        peers=others,
+        peers=tuple(others),
         challenge=challenge,
         cautions=_cautions(rules, training, learned),
         problems=rules.check(training.table, training.y, training.weights).problems,
-        groupings={
-            name: assessor.by_group(decisions, subgroups(of_tested(column)))
-            for name, column in by_columns.items()
-        },
+        groupings=groupings,
         mistakes=facts.mistakes(rules, decisions, wrong[:show_rows]),
         studies=studies,
         analysis=analysis,
-        bin_intervals=assessor.bin_intervals(learned),
+        bin_intervals=bins,
         example=typical_case(rules, training.table),
         is_weighted=data.weights is not None or tested.weights is not None,
         columns=facts.column_facts(rules, training.table),
@@ -242,22 +261,7 @@ def _aligned_cases(rules: PublicModel, training: Dataset, tested: Dataset) -> li
     """With the same classes for both: the model's, and then any that only the tables have."""
     tables = [data.cases for data in (training, tested)]
     target = tables[1].aligned(tables[0].aligned(rules.target).target).target
-    return [
-        replace(
-            cases.aligned(target),
-            weights=read_weights(cases.weights, len(cases.y)),
-            is_sample=_is_sample(cases),
-        )
-        for cases in tables
-    ]
-
-
-def _is_sample(cases: Cases) -> bool:
-    """Whether there are weights that, as learners read them, count no further cases."""
-    if cases.weights is None:
-        return False
-    as_read, _, _ = as_evidence(cases.weighted(read_weights(cases.weights, len(cases.y))))
-    return as_read.table.n_rows <= int(np.count_nonzero(cases.weights))
+    return [weighed(cases.aligned(target)) for cases in tables]
 
 
 def _cautions(rules: PublicModel, training: Dataset, truth: Cases) -> tuple[str, ...]:

@@ -1,18 +1,16 @@
 """A linear model and boosted trees on the same rows, to show what readable rules give up."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
-from warnings import catch_warnings
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.compose import ColumnTransformer, make_column_transformer
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from antrules.frames.cases import Cases
@@ -71,26 +69,35 @@ class Peers(ABC):
         return Peer(name, size, len(self.training.y), figures, compared)
 
 
-def fit_peers(peers: Peers, ours: Decisions, left_out: Collection[str]) -> tuple[Peer, ...]:
+def peer_fits(peers: Peers, ours: Decisions, left_out: Collection[str]) -> list[Callable[[], Peer]]:
+    """The linear model's and the boosted trees', which may run side by side."""
     training, test = peers.training.take(at_most(MOST_ROWS, len(peers.training.y))), ours.cases
+    if training.n_classes > MOST_CLASSES or not _varies(training):
+        return []
     X, X_test, is_coded = _matrices(training.table, test.table, left_out)
-    if training.n_classes > MOST_CLASSES or not _varies(training) or not len(is_coded):
-        return ()
+    if not len(is_coded):
+        return []
     if training.weights is not None:
         training = replace(training, weights=training.weights / training.weights.mean())
-    peers, encoder = replace(peers, training=training), _encoder(is_coded)
+    peers = replace(peers, training=training)
     linear, boosted = peers.models(_boosting(len(training.y), is_coded))
-    # On tables of this size, more threads gain little, and stall badly on a busy machine.
-    with catch_warnings(action="ignore", category=ConvergenceWarning), threadpool_limits(1):
-        peers.fit(linear, encoder.fit_transform(X))
-        peers.fit(boosted, X)
-        by_linear = Decisions(peers.predictions(linear, encoder.transform(X_test)), test)
-        by_boosted = Decisions(peers.predictions(boosted, X_test), test)
-    n_trees = boosted.n_iter_ * boosted.n_trees_per_iteration_
-    return (
-        peers.judged(peers.linear_name, f"{linear.coef_.size:,} coefficients", by_linear, ours),
-        peers.judged("Boosted trees", f"{n_trees:,} trees", by_boosted, ours),
-    )
+
+    def fitted(model: BaseEstimator, encoder: Any) -> Decisions:
+        # Their own threads would stall badly on a busy machine, and could change the rounding.
+        with threadpool_limits(1, "openmp"):
+            peers.fit(model, encoder.fit_transform(X))
+            return Decisions(peers.predictions(model, encoder.transform(X_test)), test)
+
+    def linear_peer() -> Peer:
+        theirs = fitted(linear, _encoder(is_coded))
+        return peers.judged(peers.linear_name, f"{linear.coef_.size:,} coefficients", theirs, ours)
+
+    def boosted_peer() -> Peer:
+        theirs = fitted(boosted, _binner(X, boosted.max_bins))
+        n_trees = boosted.n_iter_ * boosted.n_trees_per_iteration_
+        return peers.judged("Boosted trees", f"{n_trees:,} trees", theirs, ours)
+
+    return [linear_peer, boosted_peer]
 
 
 def _varies(cases: Cases) -> bool:
@@ -103,6 +110,25 @@ def _encoder(is_coded: np.ndarray) -> ColumnTransformer:
     return make_column_transformer(
         (numbers, ~is_coded), (OneHotEncoder(handle_unknown="ignore"), is_coded)
     )
+
+
+def _binner(X: np.ndarray, n_bins: int) -> FunctionTransformer:
+    """The trees would bin the numbers themselves, but with weights they sort once for each bin."""
+    edges = {}
+    for position, values in enumerate(X.T):
+        known = np.sort(values[~np.isnan(values)])
+        if np.count_nonzero(np.diff(known)) >= n_bins:
+            levels = np.linspace(0, 100, n_bins + 1)[1:-1]
+            edges[position] = np.percentile(known, levels, method="averaged_inverted_cdf")
+
+    def binned(rows: np.ndarray) -> np.ndarray:
+        bins = rows.copy(order="F")
+        for position, cuts in edges.items():
+            values = rows[:, position]
+            bins[:, position] = np.where(np.isnan(values), np.nan, cuts.searchsorted(values))
+        return bins
+
+    return FunctionTransformer(binned)
 
 
 def _boosting(n_rows: int, is_coded: np.ndarray) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from antrules.model.inspection.shifts import wilson_interval
+from antrules.stats.intervals import wilson_interval
 
 
 @dataclass(frozen=True)

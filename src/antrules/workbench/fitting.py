@@ -11,12 +11,12 @@ from antrules.frames.partitions import InMemory
 from antrules.model.base import Model
 from antrules.model.inspection.cutting import cut_for_floors
 from antrules.model.inspection.keeping import usual_min_rows
+from antrules.model.inspection.notes import noted
 from antrules.model.inspection.points import with_fitted_points, with_points_as_fitted
 from antrules.model.inspection.scaling import settled, stretched
 from antrules.model.rule_list import RuleList
 from antrules.model.scorecard import Scorecard
 from antrules.model.text.printing import rule_lines
-from antrules.scorecard.notes import REVERSED, ZIGZAG, noted
 from antrules.workbench.draft import CUTOFF, Draft, Editable, Lock
 
 M = TypeVar("M", bound=Model)
@@ -53,14 +53,7 @@ def with_fitted_numbers(draft: Draft, cases: Cases, keys: Collection[str]) -> Dr
         card = stretched(counted(card, cases))
     if CUTOFF not in draft.locks and card.target.classes:
         card = cut_for_floors(card, InMemory(cases), model)
-    return draft.with_model(_renoted(counted(card, cases) if card.counts is None else card))
-
-
-def _renoted(card: Scorecard) -> Scorecard:
-    """The learner's notes were about the old points. The user's stay."""
-    notes = {each.column: each.note for each in card.characteristics or () if each.note}
-    kept = {name: note for name, note in notes.items() if not note.startswith((ZIGZAG, REVERSED))}
-    return noted(card.with_notes(dict.fromkeys(notes))).with_notes(kept) if notes else card
+    return draft.with_model(noted(counted(card, cases) if card.counts is None else card))
 
 
 def _pins(draft: Draft) -> tuple[str, ...]:

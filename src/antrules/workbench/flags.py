@@ -11,11 +11,11 @@ from antrules.model.characteristics import Characteristic, Role
 from antrules.model.inspection.cautions import cautions
 from antrules.model.inspection.keeping import step_signs
 from antrules.model.inspection.mistakes import unreachable
+from antrules.model.inspection.notes import objections
 from antrules.model.rule_list import RuleList
 from antrules.model.scorecard import Scorecard
 from antrules.model.text.values import label_text
 from antrules.model.text.words import rows_text
-from antrules.scorecard.notes import noted
 from antrules.stats.estimates import Z_95
 from antrules.workbench.columns import Profiles
 from antrules.workbench.draft import Editable
@@ -52,9 +52,9 @@ def flags_of(model: Editable, cases: Cases, profiles: Profiles) -> Flags:
         for index, text in _against_counts(model):
             flags.by_rule[index].append(text)
     else:
-        objections = noted(model.with_notes(dict.fromkeys(model.columns_by_name)))
-        for place, column in enumerate(objections.characteristics or ()):
-            flags.by_column[place] += [f"{column.note.capitalize()}."] if column.note else []
+        columns = zip(model.characteristics or (), objections(model), strict=True)
+        for place, (column, phrases) in enumerate(columns):
+            flags.by_column[place] += [f"{phrase.capitalize()}." for phrase in phrases]
             if len({each.points for each in column.bins}) == 1:
                 flags.by_column[place].append("Every row gets the same points from it.")
             flags.by_column[place] += _broken_trend(model, column)

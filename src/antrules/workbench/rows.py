@@ -13,7 +13,7 @@ from antrules.experiments.data import Dataset
 from antrules.experiments.splits import Holdout, splits_of
 from antrules.frames.cases import Cases
 from antrules.frames.columns import Target
-from antrules.frames.weights import read_weights
+from antrules.report.weighing import weighed
 
 HELD_OUT = 0.4  # of the rows, half of them live and half sealed
 _FEWEST_ROWS = 20
@@ -42,9 +42,7 @@ class Part:
                 f"The data has labels that the model does not know: {[*new[:10]]}. Correct them, "
                 "leave their rows out, or start without the model."
             )
-        weights = read_weights(cases.weights, len(self))
-        is_sample = weights is not None and bool((weights % 1).any())
-        return replace(cases, weights=weights, is_sample=is_sample)
+        return weighed(cases)
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,6 +36,7 @@ class Session:
         self._judged: dict[str, Judged] = {}  # by the model's text
         self._stale: tuple[str, Collection[str]] = "", ()  # the last edit, and its parts
         self._yardstick: Yardstick | None = None
+        self._sealed: dict[tuple[str, str], Comparison] = {}  # the last, by its models' texts
 
     @property
     def has_started(self) -> bool:
@@ -127,9 +128,12 @@ class Session:
     def sealed_comparison(self) -> Comparison:
         """Against the model that the work started from, as any other would be one more look."""
         assert self.is_signed_off
-        model = self.draft.model
-        yardstick = Yardstick(self.rows.sealed, model, self.cases)
-        return Comparison(*map(yardstick.judge, (self._judged_at(self.history.start).model, model)))
+        start, now = self.history.start, self.history.current
+        if (texts := (start.text, now.text)) not in self._sealed:
+            models = [self._judged_at(step).model for step in (start, now)]
+            yardstick = Yardstick(self.rows.sealed, models[1], self.cases)
+            self._sealed = {texts: Comparison(*map(yardstick.judge, models))}
+        return self._sealed[texts]
 
     def _total_weight(self) -> float:
         parts = (part.data for part in self.rows.parts)

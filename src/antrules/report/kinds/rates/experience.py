@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import gammainc, gammaincc, gammaincinv
+from scipy.special import gammainc, gammaincc
 
 from antrules.frames.identifiers import is_identifier
 from antrules.frames.outcomes import outcome_columns
@@ -15,6 +15,7 @@ from antrules.report.bands import band_edges, bands_of
 from antrules.report.performance import Decisions
 from antrules.report.subgroups import FEWEST_ROWS, subgroups
 from antrules.stats.estimates import UNKNOWN, Estimate
+from antrules.stats.intervals import count_interval
 from antrules.stats.metrics import ratio
 
 N_BANDS = 10
@@ -82,16 +83,12 @@ class Experience:
         return min(1.0, 2 * gammainc(count, mean) if count else 1.0, 2 * gammaincc(count + 1, mean))
 
     def _over(self, whole: float) -> Estimate:
-        """With Garwood's exact interval."""
         if not whole > 0:
             return UNKNOWN
         if not self.dispersion > 0:
             return Estimate(self.actual / whole, np.nan, np.nan)
-        count = self.actual / self.dispersion
-        ends = gammaincinv(count, 0.025) if count else 0, gammaincinv(count + 1, 0.975)
-        return Estimate(
-            self.actual / whole, *(float(end * self.dispersion / whole) for end in ends)
-        )
+        ends = count_interval(self.actual / self.dispersion)
+        return Estimate(self.actual / whole, *(end * self.dispersion / whole for end in ends))
 
 
 @dataclass(frozen=True)

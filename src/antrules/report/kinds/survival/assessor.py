@@ -18,6 +18,7 @@ from antrules.report.kinds.survival.cohort import Cohort
 from antrules.report.kinds.survival.follow_up import FollowUp
 from antrules.report.performance import Decisions, Performance
 from antrules.stats.cox import Cox
+from antrules.stats.estimates import UNKNOWN, Estimate
 from antrules.stats.regression import Regression
 
 _LINEAR_ROUNDS, _BOOSTED_ROUNDS = 6, 2
@@ -59,6 +60,10 @@ class SurvivalAssessor(Assessor[SurvivalPerformance, Cohort]):
             return Cox.of(design, rows.y, rows.row_weights(), rows.row_squares()).regression
 
         return regress if cases.y["event"].any() else None
+
+    def interval(self, name: str, decisions: Decisions, found: SurvivalPerformance) -> Estimate:
+        """The risks have theirs in the analysis, by each horizon."""
+        return super().interval(name, decisions, found) if name == "concordance" else UNKNOWN
 
     def _follow_ups(self, decisions: Decisions, groups: Iterable[Any]) -> list[FollowUp]:
         horizon = self.model.target.horizons[0]

@@ -12,6 +12,7 @@ from antrules.frames.cases import Cases
 from antrules.model.additive import AdditiveModel
 from antrules.model.base import Model
 from antrules.model.kinds.hazards import risks_at
+from antrules.model.kinds.measures import Predictions
 from antrules.report import formats
 from antrules.report.bands import band_edges, bands_of
 from antrules.report.bin_intervals import MOST_ROWS
@@ -71,7 +72,7 @@ class Cohort:
     @classmethod
     def of(cls, model: Model, training: Decisions, lead: Decisions) -> Self:
         cases, weights, horizons = lead.cases, lead.cases.row_weights(), model.target.horizons
-        risks = _risks(model, lead, list(horizons)).T
+        risks = _risks(model, lead.said, list(horizons))[lead.said.answer].T
         n_bands = int(np.clip(cases.y["event"].sum() // _EVENTS_IN_BAND, *_BAND_RANGE))
         bands = {
             time: FollowUp.of_each(cases, by, time, bands_of(by, band_edges(by, weights, n_bands)))
@@ -86,7 +87,7 @@ class Cohort:
         midpoint = round_time(float(np.median(event_times))) if len(event_times) else 0
         return cls(
             ticks,
-            [_curve(name, model, lead.take(rows), times, ticks) for name, rows in groups],
+            [_curve(name, model, lead, rows, times, ticks) for name, rows in groups],
             [
                 AtHorizon.of(cases, lead.predicted, by, time)
                 for time, by in zip(horizons, risks, strict=True)
@@ -98,11 +99,11 @@ class Cohort:
         )
 
 
-def _risks(model: Model, decisions: Decisions, times: list[float]) -> np.ndarray:
-    """For each row and time."""
+def _risks(model: Model, said: Predictions, times: list[float]) -> np.ndarray:
+    """For each of the distinct answers, and each time."""
     if isinstance(model, AdditiveModel):
-        return risks_at(model, decisions.predicted, times)
-    return model.required_curves().at(times)[decisions.said.answer]
+        return risks_at(model, said.predicted, times)
+    return model.required_curves().at(times)
 
 
 def _log_hazards(model: Model, decisions: Decisions) -> np.ndarray:
@@ -149,18 +150,21 @@ def _rules_name(rules: np.ndarray) -> str:
 
 
 def _curve(
-    name: str, model: Model, group: Decisions, times: np.ndarray, ticks: list[float]
+    name: str,
+    model: Model,
+    lead: Decisions,
+    rows: np.ndarray,
+    times: np.ndarray,
+    ticks: list[float],
 ) -> Curve:
-    y, weights = group.cases.y, group.cases.row_weights()
+    said, y, weights = lead.said, lead.cases.y[rows], lead.cases.row_weights()[rows]
     shown = times[times <= _last_time(y[weights > 0])].tolist()
-    predicted = [
-        float(np.average(_risks(model, group, [time])[:, 0], weights=weights))
-        if time <= model.required_curves().times[-1]
-        else np.nan
-        for time in shown
-    ]
+    known = [time for time in shown if time <= model.required_curves().times[-1]]
+    shares = np.bincount(said.answer[rows], weights, len(said.predicted)) / weights.sum()
+    predicted = (shares @ _risks(model, said, known)).tolist()
+    predicted += [np.nan] * (len(shown) - len(known))
     at_risk = [weights @ ((y["time"] >= t) & ((y["entry"] < t) | (y["entry"] == 0))) for t in ticks]
-    observed = observed_risks(y, weights, group.cases.row_squares(), shown)
+    observed = observed_risks(y, weights, lead.cases.row_squares()[rows], shown)
     return Curve(name, shown, observed, predicted, [*map(float, at_risk)])
 
 

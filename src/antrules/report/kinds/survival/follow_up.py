@@ -1,15 +1,15 @@
 """How some rows turned out by a horizon, allowing for those that were censored before it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from antrules.frames.cases import Cases
-from antrules.report.shares import Share
 from antrules.report.subgroups import FEWEST_ROWS
 from antrules.stats.estimates import UNKNOWN, Estimate
+from antrules.stats.intervals import risk_estimates
 from antrules.stats.metrics import ratio
 from antrules.stats.ranking import RankingCurve
 from antrules.stats.survival import LifeTable
@@ -47,22 +47,13 @@ class FollowUp:
 
 
 def observed_risks(
-    y: np.ndarray, weights: np.ndarray, squares: np.ndarray, times: Iterable[float]
+    y: np.ndarray, weights: np.ndarray, squares: np.ndarray, times: Sequence[float]
 ) -> list[Estimate]:
     """Kaplan and Meier's, with intervals for the effective number of cases."""
     if np.count_nonzero(weights) < FEWEST_ROWS:
         return [UNKNOWN for _ in times]
     weights = weights * weights.sum() / squares.sum()
-    table = LifeTable.of(y[weights > 0], weights[weights > 0])
-
-    def by(time: float) -> Estimate:
-        risk, (low, high) = float(table.risk(time)), table.interval(time).tolist()
-        if low == high:  # Greenwood's has no width if no row, or every row, had the event
-            cases = float(table.events.sum() if risk else table.at_risk_by(time))
-            low, high = Share(risk * cases, cases).interval if cases else (np.nan, np.nan)
-        return Estimate(risk, low, high) if table.is_known(time) else UNKNOWN
-
-    return [*map(by, times)]
+    return risk_estimates(LifeTable.of(y[weights > 0], weights[weights > 0]), times)
 
 
 @dataclass(frozen=True)
