@@ -8,7 +8,7 @@ from antrules.model.additive import AdditiveModel
 from antrules.model.base import Model
 from antrules.model.decision_list import DecisionList
 from antrules.model.inspection.figures import bin_figures
-from antrules.model.predictions import known_outputs, output_names, output_sources
+from antrules.model.predictions import known_outputs, output_sources, risk_names
 from antrules.model.text.bins import bin_text
 from antrules.model.text.printing import premise_text
 from antrules.model.text.wordings import wording_of
@@ -35,7 +35,7 @@ def rule_columns(model: Model) -> dict[str, list[Any]]:
     cells = [wording.frame_cells(model.counts[min(k, len(model))]) for k in range(len(numbers))]
     columns |= {name: _uniform([row[name] for row in cells]) for name in cells[0]}
     if isinstance(model, DecisionList) and model.positive is not None:
-        columns[output_names(model)[-1]] = model.risks()
+        columns[risk_names(model)[0]] = model.risks()
     return columns
 
 

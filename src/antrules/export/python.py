@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from antrules.export.inputs import without_order
 from antrules.export.python_readers import copied_source, literal, reader_source
-from antrules.frames.columns import Kind
 from antrules.model.additive import AdditiveModel
 from antrules.model.base import Model
-from antrules.model.conditions import COMPARISONS, Condition, Op, Value, comparable
+from antrules.model.conditions import COMPARISONS, Condition, Op, comparable
 from antrules.model.decision_list import DecisionList
 from antrules.model.inspection.reasons import list_phrases, scorecard_reasons
 from antrules.model.intervals import Interval
@@ -262,14 +262,11 @@ def _premise(conditions: Iterable[Condition], matcher: Matcher) -> str:
 
 
 def _test(condition: Condition, regions: Regions) -> str:
+    condition = without_order(condition, regions)
     op, subject = condition.op, f"x[{condition.column!r}]"
     if op in (Op.MISSING, Op.PRESENT):
         return f"{subject} {'is' if op == Op.MISSING else 'is not'} MISSING"
-    values: Iterable[Value] = condition.values
-    if op in COMPARISONS and regions.column.kind == Kind.ORDERED:
-        passing = regions.passing(condition)
-        op, values = Op.IN, [value for value, place in regions.index.items() if passing[place]]
-    literals = [*map(literal, values)]
+    literals = [*map(literal, condition.values)]
     if op in COMPARISONS:
         test = f"{subject} {op} {literals[0]}"
         return f"({test} or {subject} is MISSING)" if condition.or_missing else test

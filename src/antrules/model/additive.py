@@ -1,14 +1,15 @@
 """Rules whose points add up, and how they run. `Scorecard` adds text, inspection and exports."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import accumulate, pairwise, starmap
 from typing import Any, Self, cast
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.errors import AntrulesError
 from antrules.frames.columns import Column, Label, Target
 from antrules.frames.table import Table
@@ -19,11 +20,11 @@ from antrules.model.goal import Goal
 from antrules.model.intervals import Interval
 from antrules.model.kinds import Counts, TargetKind, kind_of
 from antrules.model.kinds.measures import Predictions
-from antrules.model.matching.branches import Branches
 from antrules.model.matching.matcher import Block
-from antrules.model.matching.one_row import RowFunction, number_literal
+from antrules.model.matching.one_row import RowFunction
 from antrules.model.profiles import Profile
 from antrules.model.readouts import ONLY_TWO_CLASSES, Readout
+from antrules.model.summation import Summation
 from antrules.model.terms import Linear, Scale, Term
 from antrules.stats.links import IDENTITY, LOG, Link
 from antrules.stats.rounding import plain_number
@@ -76,7 +77,7 @@ class AdditiveModel(Model):
     ) -> None:
         kind = kind_of(target)
         scale = scale and kind.named_scale(scale)
-        starts = tuple(map(plain_number, np.atleast_1d(start).tolist()))
+        starts = tuple(map(plain_number, start if isinstance(start, Iterable) else [start]))
         by_class = scale is not None and scale.label is None
         if (scale is None) == kind.has_scale or (multiplies and scale):
             raise AntrulesError("Points for a risk need a scale, and only amounts multiply.")
@@ -154,7 +155,7 @@ class AdditiveModel(Model):
         """The same totals from IF lines alone. A table's counts are dropped."""
         if not self.is_table:
             return self
-        rules = tuple(self.rules[index] for index in self._scoring)
+        rules = tuple(self.rules[index] for index in self._summation.scoring)
         return replace(self, rules=rules, characteristics=None, counts=None)
 
     @property
@@ -231,7 +232,7 @@ class AdditiveModel(Model):
 
     @property
     def number_outputs(self) -> np.ndarray:
-        return np.array([*self._places, *range(len(self.starts))], np.intp)
+        return np.array([*self._summation.places, *range(len(self.starts))], np.intp)
 
     def number_activations(self, block: Block) -> Iterator[np.ndarray]:
         yield from self.activations(block)
@@ -245,8 +246,9 @@ class AdditiveModel(Model):
     @cached_property
     def is_whole(self) -> bool:
         """Whether every total is a whole number."""
-        stepwise = not (self.multiplies or any(term.linear for term in self.rules))
-        return stepwise and all(type(number) is int for number in self.numbers)
+        if self.link is not IDENTITY or any(type(start) is not int for start in self.starts):
+            return False
+        return all(type(term.points) is int and not term.linear for term in self.rules)
 
     @cached_property
     def positive(self) -> Label | None:
@@ -286,28 +288,16 @@ class AdditiveModel(Model):
         """Each column, and each set of columns that some rule tests together."""
         return [
             (" & ".join(names) or "always") + ("" if label is None else f" for {label}")
-            for names, label in self._parts
+            for names, label in self._summation.parts
         ]
 
     def points_of(self, table: Table, warn: bool = True) -> np.ndarray:
         """For each row and each of `points_names`, its part of the total."""
-        link, dtype = self.link, np.int64 if self.is_whole else np.float64
-        points = np.full((len(self._parts), table.n_rows), link.neutral, dtype)
-        for rows, block in self.matcher.blocks(table, warn):
-            for k, times in zip(self._scoring, self.activations(block, self._scoring), strict=True):
-                term = self.rules[k]
-                at = self._parts[term.column_names, term.label], rows
-                points[at] = link.combined(points[at], link.repeated(dtype(term.points), times))
-        return points.T
-
-    @cached_property
-    def _parts(self) -> dict[tuple[tuple[str, ...], Label | None], int]:
-        parts = dict.fromkeys((term.column_names, term.label) for term in self.rules)
-        return {part: place for place, part in enumerate(parts)}
+        return self._summation.by_part(table, warn)
 
     def total_of(self, row: Mapping[Any, Any]) -> Any:
         """One row's total; or with more than two classes, a list of them."""
-        return self._total_row(row)
+        return self._summation.of_row(row)
 
     def probabilities_at(self, totals: Any) -> np.ndarray:
         """For each total, the probability of each of `target.classes`."""
@@ -343,32 +333,10 @@ class AdditiveModel(Model):
         self, block: Block, indices: Iterable[int] | None = None
     ) -> Iterator[np.ndarray]:
         """For each rule, or some, how many times each of a block's rows gets its points."""
-        units: dict[Linear, np.ndarray] = {}
-        for index in range(len(self)) if indices is None else indices:
-            term, tests = self.rules[index], self.matcher.tests[index]
-            if (linear := term.linear) is None:
-                yield block.matches(tests)
-                continue
-            if linear not in units:
-                units[linear] = linear.all_units(*block.numbers(linear.column))
-            yield units[linear] * block.matches(tests) if tests else units[linear]
+        return self._summation.activations(block, range(len(self)) if indices is None else indices)
 
     def block_totals(self, block: Block) -> np.ndarray:
-        """In the smallest type that is exact, as that is the quickest."""
-        dtype = self._total_type
-        totals = np.empty((len(self.starts), block.n_rows), dtype)
-        totals[:] = np.reshape(self.start, (-1, 1))
-        effect = np.empty(block.n_rows, dtype)
-        for index, times in zip(self._scoring, self.activations(block, self._scoring), strict=True):
-            points, place = float(self.rules[index].points), self._places[index]
-            if not self.multiplies:
-                times = times.view(np.int8) if times.dtype == bool else times
-                totals[place] += np.multiply(times, dtype(points), out=effect)
-            elif times.dtype == bool:
-                totals[place] *= np.array([1, points]).take(times.view(np.int8), mode="clip")
-            else:
-                totals[place] *= np.power(points, times, out=effect)
-        return totals.T if self.by_class else totals[0]
+        return self._summation.of_block(block)
 
     @property
     def odds_scale(self) -> Scale:
@@ -387,51 +355,19 @@ class AdditiveModel(Model):
         return self.target.classes.index(self.scored_label)
 
     @cached_property
-    def _places(self) -> list[int]:
-        """Which total each rule adds to."""
-        places: dict[Any, int] = {label: k for k, label in enumerate(self.target.classes)}
-        return [places[term.label] if self.by_class else 0 for term in self.rules]
-
-    @cached_property
-    def _scoring(self) -> list[int]:
-        """The rules, without the bins that change no total."""
-        neutral, n_bins = self.link.neutral, len(self.bins)
-        return [k for k, term in enumerate(self.rules) if k >= n_bins or term.points != neutral]
-
-    @cached_property
-    def _total_row(self) -> Callable[[Any], Any]:
-        function = RowFunction(self.matcher.regions)
-        totals = ", ".join(f"t{place}" for place in range(len(self.starts)))
-        result = f"return [{totals}]" if self.by_class else "return t0"
-        return function.compiled([*self._total_lines(function), result])
-
-    def _total_lines(self, function: RowFunction) -> Iterator[str]:
-        for place, start in enumerate(self.starts):
-            yield f"t{place} = {number_literal(start)}"
-        steps = [
-            step
-            for k in self._scoring
-            for step in self.rules[k].steps(f"t{self._places[k]}", function.variables, self.link)
-        ]
-        is_exact = self._total_type != np.float64
-        yield from Branches(function, self.link.operator, is_exact).lines(steps)
+    def _summation(self) -> Summation:
+        return Summation(self)
 
     def _row_lines(self, function: RowFunction) -> Iterator[str]:
-        yield from self._total_lines(function)
+        yield from self._summation.row_lines(function)
         yield from self.readout.row_lines(function)
-
-    @cached_property
-    def _total_type(self) -> Any:
-        reach = np.abs(self.start).max() + sum(abs(term.points) for term in self.rules)
-        small = (each for each in (np.int16, np.int32) if reach <= np.iinfo(each).max)
-        return next(small, np.float64) if self.is_whole else np.float64
 
     @cached_property
     def total_range(self) -> tuple[float, float]:
         """No total lies outside these."""
         link = self.link
         effects = [link.repeated(term.points, term.most_units) for term in self.interactions]
-        table = [[each.points for each in column.bins] for column in self.characteristics or ()]
+        table = [column.points for column in self.characteristics or ()]
         falls = link.total([*map(min, table), *(n for n in effects if n < link.neutral)])
         rises = link.total([*map(max, table), *(n for n in effects if n > link.neutral)])
         return link.combined(self.start, falls), link.combined(self.start, rises)
@@ -446,6 +382,10 @@ class AdditiveModel(Model):
         if self.cutoff is None:
             raise AntrulesError(ONLY_TWO_CLASSES)
         return self.cutoff
+
+    def _used_columns(self) -> set[str]:
+        tested = (name for term in self.interactions for name in term.column_names)
+        return {*tested, *(each.column for each in self.characteristics or ())}
 
     def premises(self) -> list[Sequence[Condition]]:
         ranges = [term.linear.within for term in self.rules if term.linear]

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import starmap
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.errors import AntrulesError
 from antrules.frames.columns import Column, Label, Target
 from antrules.frames.dask_frames import is_dask_frame, lazy_results
@@ -56,7 +57,7 @@ class Model(ABC):
     form: ClassVar[str]
 
     def __post_init__(self) -> None:
-        used = {condition.column for premise in self.premises() for condition in premise}
+        used = self._used_columns()
         used |= {test.column for test in self.interval.conditions} if self.interval else set()
         object.__setattr__(self, "columns", tuple(c for c in self.columns if c.name in used))
         object.__setattr__(self, "profile", self.profile if self.counts else None)
@@ -69,6 +70,9 @@ class Model(ABC):
         if self.version > 1 or not weighted:
             usual = min(self.version, FORMAT_VERSION)
             object.__setattr__(self, "version", NEWEST_FORMAT if self._needs_format_3() else usual)
+
+    def _used_columns(self) -> set[str]:
+        return {condition.column for rule in self.rules for condition in rule.conditions}
 
     def _needs_format_3(self) -> bool:
         return (

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal, Self
 
+from antrules.caching import cached_property
 from antrules.frames.columns import Column, Kind, Label
 from antrules.model.conditions import COMPARISONS, Condition, Op, Value, comparable
 from antrules.model.terms import Linear, Term
@@ -52,6 +52,10 @@ class Characteristic:
     @property
     def is_curve(self) -> bool:
         return bool(self.knots)
+
+    @property
+    def points(self) -> list[float]:
+        return [each.points for each in self.bins]
 
     @cached_property
     def knots(self) -> list[Bin]:
@@ -105,11 +109,11 @@ class Characteristic:
         return terms
 
     def with_points(self, points: Sequence[float]) -> Self:
-        pairs = zip(self.bins, points, strict=True)
-        bins = tuple(Bin(each.role, n, each.values) for each, n in pairs)
-        if bins == self.bins:
+        if [*points] == self.points:
             return self
-        changed = replace(self, bins=bins)
+        pairs = zip(self.bins, points, strict=True)
+        bins = (each if n == each.points else Bin(each.role, n, each.values) for each, n in pairs)
+        changed = replace(self, bins=tuple(bins))
         vars(changed)["premises"] = self.premises  # they do not depend on the points
         return changed
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.errors import AntrulesError
 from antrules.frames.columns import Column, Label, Target
 from antrules.frames.table import Table

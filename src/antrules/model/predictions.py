@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
 from typing import Any
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.errors import AntrulesError
 from antrules.frames.scalars import category_text
 from antrules.frames.table import Table
@@ -38,6 +38,12 @@ def output_sources(model: Model) -> dict[str, str]:
     if model.positive is not None:
         sources[f"probability_{category_text(model.positive)}"] = "risk"
     return sources | {name: name for name in model.kind.risk_outputs(model)}
+
+
+def risk_names(model: Model) -> list[str]:
+    """The columns with the risk of the event."""
+    of_class = [name for name, source in output_sources(model).items() if source == "risk"]
+    return of_class + model.kind.risk_outputs(model)
 
 
 def unknown_outputs(model: Model) -> tuple[str, ...]:

@@ -4,12 +4,12 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.errors import AntrulesError
 from antrules.model.matching.one_row import RowFunction, number_literal
 from antrules.stats.rounding import plain_number

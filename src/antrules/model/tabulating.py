@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import accumulate, compress, groupby, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -40,10 +40,10 @@ def as_table(
     starts, lines = dict(zip(_labels(card), card.starts, strict=True)), list[Term]()
     by_column: dict[tuple[Label | None, str], list[Term]] = defaultdict(list)
     for term in card.rules:
-        if term in keep or len(term.column_names) > 1:
+        if len(names := term.column_names) > 1 or term in keep:
             lines.append(term)
-        elif term.column_names:
-            by_column[term.label, term.column_names[0]].append(term)
+        elif names:
+            by_column[term.label, names[0]].append(term)
         else:
             starts[term.label] = tidy(card.link.combined(starts[term.label], term.points))
     table = []
@@ -58,7 +58,8 @@ def as_table(
             bins = effects.bins(closed, cuts.get(name, ()))
             has_ranges = any(each.role == Role.RANGE for each in bins)
             table.append(Characteristic(name, bins, label, closed if has_ranges else "left"))
-    table.sort(key=lambda each: _labels(card).index(each.label))
+    labels = [*starts]
+    table.sort(key=lambda each: labels.index(each.label))
     goal = replace(card.goal, positive=card.positive)  # which may have followed from the counts
     return _from_zero(card, table, [*starts.values()], interactions=lines, goal=goal)
 
@@ -73,26 +74,42 @@ def levelled(card: Card) -> Card:
 
 def with_neutral_points(card: Card, min_rows: float) -> Card:
     """Missing and unseen values that too few rows speak for get their column's mean points."""
-    rows, table, moved = card.kind.rows(card.current_counts()), [], False
-    for characteristic, places in zip(card.characteristics or (), card.spans, strict=True):
-        bins, weights = characteristic.bins, rows[places]
-        thin = np.array([each.role in (Role.MISSING, Role.OTHER) for each in bins])
-        thin &= weights < min_rows
-        points = np.array([each.points for each in bins], np.float64)
-        if weights[~thin].any():
-            mean = np.average(card.link.to_score(points[~thin]), weights=weights[~thin])
-            neutral = _like(mean, points[~thin], card.link, card.scale is not None)
-            moved |= bool(weights[thin & (points != neutral)].any())
-            points[thin] = neutral
-        table.append(characteristic.with_points(points.tolist()))
-    changed = _from_zero(card, table, card.starts) if table else card
+    rows, table, moved = card.kind.rows(card.current_counts()).tolist(), [], False
+    for characteristic, span in zip(card.characteristics or (), card.spans, strict=True):
+        points = _with_neutral(characteristic, rows[span], min_rows, card)
+        changes = zip(points, characteristic.points, rows[span], strict=True)
+        moved |= any(new != old and n_rows for new, old, n_rows in changes)
+        table.append(characteristic.with_points(points))
+    if tuple(table) == (card.characteristics or ()) and not is_raised(card):
+        return card
+    changed = _from_zero(card, table, card.starts)
     if moved or (card.scale and changed.bands != card.bands):
         return changed
     return replace(changed, counts=card.counts, edges=card.edges)
 
 
+def _with_neutral(
+    characteristic: Characteristic, rows: Sequence[float], min_rows: float, card: AdditiveModel
+) -> list[float]:
+    points, bins = characteristic.points, zip(characteristic.bins, rows, strict=True)
+    thin = [each.role in (Role.MISSING, Role.OTHER) and n < min_rows for each, n in bins]
+    if not any(thin):
+        return points
+    others, weights = np.array([points, rows], np.float64)[:, np.logical_not(thin)]
+    if not weights.any():
+        return points
+    mean = (card.link.to_score(others) * weights).sum() / weights.sum()
+    neutral = _like(mean, others, card.link, card.scale is not None)
+    return [neutral if is_thin else n for n, is_thin in zip(points, thin, strict=True)]
+
+
+def is_raised(card: AdditiveModel) -> bool:
+    """Whether some column of a card with a scale does not start at 0."""
+    return bool(card.scale) and any(min(each.points) for each in card.characteristics or ())
+
+
 def _labels(card: AdditiveModel) -> list[Label | None]:
-    return [term.label for term in card.start_terms]
+    return [*card.target.classes] if card.by_class else [None]
 
 
 def from_zero(card: Card) -> Card:
@@ -106,9 +123,9 @@ def _from_zero(
     """With this table and these starts. The card is built only once, as that is slow."""
     by_label, moved = dict(zip(_labels(card), starts, strict=True)), []
     for each in table if card.scale else ():
-        points = [one.points for one in each.bins]
-        by_label[each.label] = tidy(by_label[each.label] + min(points))
-        moved.append(each.with_points([tidy(number - min(points)) for number in points]))
+        least = min(each.points)
+        by_label[each.label] = tidy(by_label[each.label] + least)
+        moved.append(each.with_points([tidy(number - least) for number in each.points]))
     return card.with_table(moved or table, start=[*by_label.values()], **changes)
 
 
@@ -124,7 +141,7 @@ def _like(score: float, others: np.ndarray, link: Link, is_for_classes: bool) ->
 def _with_round_knots(characteristic: Characteristic, link: Link) -> Characteristic:
     if not (characteristic.is_curve or link is LOG):
         return characteristic
-    points = np.array([each.points for each in characteristic.bins], np.float64)
+    points = np.array(characteristic.points, np.float64)
     step = float(np.ptp(link.to_score(points))) / _CURVE_STEPS
     units = np.abs(link.combined(points, link.from_score(step)) - points)
     return characteristic.with_points([*map(rounded, points.tolist(), units.tolist())])
@@ -176,11 +193,15 @@ class _Effects:
         values = {comparable(value): value for value in typed}
         is_curve = any(term.linear for term in self.terms)
         by_region = self._by_region(regions)
-        bins = self._knots(regions) if is_curve else self._ranges(regions, values, cuts)
+        bins = (
+            self._knots(by_region) if is_curve else self._ranges(regions, by_region, values, cuts)
+        )
         forced = {*map(comparable, self.codes)}
         for value in regions.values:
             place = regions.index[value]
             usual = place + 1 if closed == "left" else place - 1
+            if value not in forced and by_region[place] == by_region[usual]:
+                continue
             points = self._total(by_region[place], value)
             if value in forced or points != self._total(by_region[usual], value):
                 bins.append(Bin(Role.VALUES, points, (values[value],)))
@@ -191,28 +212,30 @@ class _Effects:
         more = Condition(self.column.name, Op.IN, tuple(values))
         return Regions(self.column, [*self.tests, more])
 
-    def _by_region(self, regions: Regions) -> np.ndarray:
+    def _by_region(self, regions: Regions) -> list[list[bool]]:
         """For each region, which terms its values meet."""
-        return passing_by_rule(regions, [term.conditions for term in self.terms]).T
+        return passing_by_rule(regions, [term.conditions for term in self.terms]).T.tolist()
 
-    def _total(self, met: np.ndarray, value: float = math.nan) -> float:
-        effects = (
-            self.link.repeated(term.points, term.linear.units(value) if term.linear else 1)
-            for term, is_met in zip(self.terms, met, strict=True)
-            if is_met
-        )
+    def _total(self, met: list[bool], value: float = math.nan) -> float:
+        effects = [
+            self.link.repeated(t.points, t.linear.units(value)) if t.linear else t.points
+            for t in compress(self.terms, met)
+        ]
         return tidy(self.link.total(effects))
 
-    def _knots(self, regions: Regions) -> list[Bin]:
+    def _knots(self, by_region: list[list[bool]]) -> list[Bin]:
         lines = [term.linear for term in self.terms if term.linear]
         places = sorted({end for line in lines for end in (line.low, line.high)})
-        usual = self._by_region(regions)[0]
-        return [Bin(Role.KNOT, self._total(usual, place), (place,)) for place in places]
+        return [Bin(Role.KNOT, self._total(by_region[0], place), (place,)) for place in places]
 
     def _ranges(
-        self, regions: Regions, typed: dict[Any, Value], forced: Sequence[Value]
+        self,
+        regions: Regions,
+        by_region: list[list[bool]],
+        typed: dict[Any, Value],
+        forced: Sequence[Value],
     ) -> list[Bin]:
-        between = [*map(self._total, self._by_region(regions)[: regions.missing : 2])]
+        between = [*map(self._total, by_region[: regions.missing : 2])]
         kept = {*map(comparable, forced)}
         cuts = [
             (typed[value], above)
@@ -238,7 +261,7 @@ class _Effects:
         all_known = bool(column.values) or column.kind == Kind.BOOLEAN
         if all_known and (column.kind == Kind.ORDERED or len(plain) <= _MOST_LISTED_FOR_OTHER):
             plain = set()
-        passed = np.cumsum([value in forced for value in points]).tolist()  # of an order's cuts
+        passed = accumulate(int(value in forced) for value in points)  # of an order's cuts
         keys = {
             value: (points[value], group_of.get(value, -1), n_cuts)
             for value, n_cuts in zip(points, passed, strict=True)

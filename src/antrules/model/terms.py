@@ -69,7 +69,8 @@ class Term:
     linear: Linear | None = None  # the points are then for each of its units
 
     def __post_init__(self) -> None:
-        _make_plain(self, "points")
+        if type(self.points) is not int:
+            _make_plain(self, "points")
 
     @property
     def size(self) -> int:

@@ -200,6 +200,7 @@ METRICS = {
         ("deviance", "deviance_at_one", "amount", "exposure", "power", "rows"),
         _deviance_explained,
         meaning="of the deviance of one rate for all",
+        digits=2,  # of rare events, a good model explains only a few percent
         **_SUCCESS_RATE,
     ),
     "actual_to_expected": Metric(

@@ -13,7 +13,7 @@ from antrules.export.sql.syntax import BREAK, Syntax
 from antrules.model.base import Model
 from antrules.model.decision_list import DecisionList
 from antrules.model.inspection.reasons import check_count
-from antrules.model.predictions import free_suffix, output_names
+from antrules.model.predictions import free_suffix, output_names, risk_names
 
 
 def to_sql(
@@ -51,7 +51,7 @@ def to_sql(
 def _output_name(model: Model, output: str) -> str:
     """As `antrules predict` names the column."""
     names = output_names(model)
-    risks = [name for name in names if name.startswith(("probability_", "risk_"))][:1]
+    risks = risk_names(model)[:1]
     name = {"label": names[0], **dict.fromkeys(["risk"] * len(risks), *risks)}.get(output, output)
     if name in names or re.fullmatch(r"reason_[1-9]\d{0,3}", name):
         return name

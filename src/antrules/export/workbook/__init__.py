@@ -14,6 +14,7 @@ from antrules.export.workbook.expressions import Expressions
 from antrules.export.workbook.reading import PASTED, ROW_NUMBER, PastedColumn, usual_blanks
 from antrules.frames.columns import Column
 from antrules.model.base import Model
+from antrules.model.predictions import risk_names
 from antrules.model.text.printing import scale_text
 
 _HEADING = {"bold": True, "bg_color": "#E4EBF5", "bottom": 1, "text_wrap": True, "valign": "top"}
@@ -35,7 +36,7 @@ def to_workbook(model: Model, n_rows: int = 1000) -> bytes:
             rows.worksheet.set_column(place, place, 16)
         rows.worksheet.freeze_panes(1, 0)
         scores = _scores(plan, Lookups(texts), _write_model(lines, plan))
-        shares = [name for name in plan.outputs if name.startswith(("probability", "risk"))]
+        shares = ["probability", *risk_names(model)]
         _write_scores(book, results, scores, n_rows, shares)
     return stream.getvalue()
 

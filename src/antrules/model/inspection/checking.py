@@ -186,7 +186,7 @@ def _mistakes(
     tallies: Sequence[_Tally],
     categories: Categories,
     blamed: set[str],
-) -> Iterator[mistakes.Finding]:
+) -> Iterator[mistakes.Mistake]:
     """A column that is `blamed` already explains its odd values, and why lines are idle."""
     categories = {name: rows for name, rows in categories.items() if name not in blamed}
     yield from mistakes.unknown_values(model, categories, sum(tally.n_rows for tally in tallies))

@@ -82,7 +82,7 @@ def _of_scorecard(card: AdditiveModel) -> Iterator[Share]:
     """How far a row's points lie from the mean ones, on average."""
     rows = card.kind.rows(card.current_counts()) / (card.n_rows or 1)
     for characteristic, span in zip(card.characteristics or (), card.spans, strict=True):
-        scores = card.link.to_score(np.array([each.points for each in characteristic.bins], float))
+        scores = card.link.to_score(np.array(characteristic.points, float))
         yield [characteristic.column], float(rows[span] @ np.abs(scores - rows[span] @ scores))
     for term, share in zip(card.interactions, rows[len(card.bins) :].tolist(), strict=False):
         spread = (

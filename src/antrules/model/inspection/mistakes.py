@@ -24,7 +24,7 @@ from antrules.model.text.words import rows_text
 _MOST_COMPARED = 100_000  # pairs of spellings, in search of a suggestion
 _MOST_NAMED = 5  # absent values of a column that get a note each
 
-Finding = tuple[str, bool]  # what was found, and whether it is more than chance explains
+Mistake = tuple[str, bool]  # what was found, and whether it is more than chance explains
 
 
 def unreachable(model: Model) -> dict[int, str]:
@@ -64,7 +64,7 @@ def idle_matches(model: Model, table: Table, fired: np.ndarray) -> np.ndarray:
     return matched
 
 
-def idle_rules(model: Model, fired: np.ndarray, matched: np.ndarray) -> Iterator[Finding]:
+def idle_rules(model: Model, fired: np.ndarray, matched: np.ndarray) -> Iterator[Mistake]:
     """A rule that fired when it was counted is no mistake. If it is now missed, that is a shift."""
     never, names = unreachable(model), line_names(model)
     bins = [each for _, each in model.bins] if isinstance(model, AdditiveModel) else []
@@ -98,7 +98,7 @@ def categories_in(model: Model, table: Table) -> dict[str, Counter[str]]:
 
 def unknown_values(
     model: Model, categories: dict[str, Counter[str]], n_rows: int
-) -> Iterator[Finding]:
+) -> Iterator[Mistake]:
     """Categories that a rule names and no row has, and those that are new to the model."""
     unseen: dict[bool, dict[str, tuple[str, ...]]] = {True: {}, False: {}}
     # The chance that a row of a rare value is among these rows, and not among those learned from.
@@ -134,7 +134,7 @@ def unknown_values(
     yield from ((str(UnseenValuesWarning(new)), sure) for sure, new in unseen.items() if new)
 
 
-def _near_misses(name: str, tested: list[str], found: Iterable[str]) -> Iterator[Finding]:
+def _near_misses(name: str, tested: list[str], found: Iterable[str]) -> Iterator[Mistake]:
     folded = {value.strip().casefold(): value for value in tested}
     for value in found:
         if (meant := folded.get(value.strip().casefold())) and value not in tested:

@@ -10,7 +10,7 @@ import numpy as np
 from antrules.errors import AntrulesError
 from antrules.model.additive import AdditiveModel, Scale
 from antrules.model.inspection.keeping import pinned_places
-from antrules.model.tabulating import levelled, with_neutral_points
+from antrules.model.tabulating import is_raised, levelled, with_neutral_points
 from antrules.stats.rounding import significant, tidy
 
 Card = TypeVar("Card", bound=AdditiveModel)
@@ -27,8 +27,7 @@ def settled(card: Card, count: Callable[[Card], Card], min_rows: float, has_star
 
     if not card.is_table:
         return counted(card)
-    lowest = (min(each.points for each in column.bins) for column in card.characteristics or ())
-    if card.scale is None or any(lowest):  # rebuilding a card is a good part of a small fit
+    if card.scale is None or is_raised(card):  # rebuilding a card is a good part of a small fit
         card = levelled(card)
     card = counted(with_neutral_points(counted(card), min_rows))
     return count(stretched(card).uncounted()) if card.goal.total_range else card

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.frames.cases import Cases
 from antrules.model.additive import AdditiveModel, Scale
 from antrules.model.base import Model

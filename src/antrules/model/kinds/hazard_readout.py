@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.model.kinds.curves import RiskCurves, curve_times, with_horizon
 from antrules.model.kinds.hazards import TABLE, ratios_at, risks_at
 from antrules.model.matching.one_row import RowFunction

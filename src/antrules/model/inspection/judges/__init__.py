@@ -3,7 +3,9 @@
 from antrules.frames.columns import Target
 from antrules.frames.table import Table
 from antrules.model.base import Model
-from antrules.model.inspection.judges.base import AmountJudge, ClassJudge, Judge
+from antrules.model.inspection.judges.amounts import AmountJudge
+from antrules.model.inspection.judges.base import Judge
+from antrules.model.inspection.judges.classes import ClassJudge
 from antrules.model.inspection.judges.rates import RateJudge
 from antrules.model.inspection.judges.survival import SurvivalJudge
 from antrules.model.kinds.measures import Predictions

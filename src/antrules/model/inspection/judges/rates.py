@@ -8,7 +8,8 @@ import numpy as np
 
 from antrules.frames.cases import Cases
 from antrules.model.inspection import shifts
-from antrules.model.inspection.judges.base import AmountJudge, RateWords
+from antrules.model.inspection.judges.amounts import AmountJudge
+from antrules.model.inspection.judges.base import RateWords
 from antrules.model.kinds.measures import Predictions, RowParts
 from antrules.model.kinds.rates import power_of
 from antrules.stats.estimates import Z_95

@@ -12,7 +12,8 @@ from antrules.frames.columns import Target
 from antrules.frames.table import Table
 from antrules.model.base import Model
 from antrules.model.inspection import shifts
-from antrules.model.inspection.judges.base import ClassJudge, Judge, RateWords
+from antrules.model.inspection.judges.base import Judge, RateWords
+from antrules.model.inspection.judges.classes import ClassJudge
 from antrules.model.kinds.measures import Predictions
 from antrules.stats.concordance import concordance
 from antrules.stats.metrics import Sums
