@@ -13,6 +13,7 @@ from hypothesis import Phase, given, settings
 
 import antrules
 from antrules import RuleList, Scorecard
+from antrules.errors import AntrulesWarning
 from tests.export import samples
 from tests.export.models import DIRTY, REASONS, dirty, expected, of_any_form, typed
 from tests.model.cases import examples
@@ -234,6 +235,15 @@ def test_ten_classes_with_details_and_reasons_fit_every_database(database):
     assert size(details=True) < 1.1 * size()
     assert size(details=True, reasons=3) < 256 * 1024
     agrees(database, card, table, reasons=3)
+
+
+@pytest.mark.filterwarnings("error")
+def test_sql_that_is_too_long_for_its_database_comes_with_a_remedy():
+    card, _ = ten_classes()
+    with pytest.warns(AntrulesWarning, match="at most 256 KB. Name a table"):
+        assert len(card.to_sql("athena", output="reason_1")) > 256 * 1024
+    card.to_sql("athena", output="reason_1", table="t")
+    card.to_sql("postgres", output="reason_1")
 
 
 @pytest.mark.parametrize("unit", [10**9, 4 * 10**18])

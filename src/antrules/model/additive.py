@@ -345,6 +345,11 @@ class AdditiveModel(Model):
         return self.scale
 
     @property
+    def is_reversed(self) -> bool:
+        """Whether more points make the event less likely, as on a lender's scale."""
+        return self.cutoff is not None and self.scored_label != self.positive
+
+    @property
     def scored_label(self) -> Label:
         """With two classes, the one that the points are for."""
         assert self.odds_scale.label is not None

@@ -14,7 +14,6 @@ from antrules.model.additive import AdditiveModel
 from antrules.model.conditions import COMPARISONS, Condition, comparable
 from antrules.model.public import PublicModel
 from antrules.model.terms import Linear, Scale, Term
-from antrules.stats.rounding import tidy
 
 __all__ = ["Linear", "Scale", "Scorecard", "Term"]
 
@@ -131,10 +130,6 @@ class Scorecard(PublicModel, AdditiveModel):
             return points
         return frame_like(X, dict(zip(self.points_names, points.T, strict=True)))
 
-    def levelled(self) -> Self:
-        """A table whose columns of points for classes start at 0, and whose curves are round."""
-        return tabulating.levelled(self)
-
     def with_neutral_points(self, min_rows: float = 1) -> Self:
         """`missing` and `other` bins with fewer rows than this get their column's mean points.
 
@@ -144,12 +139,7 @@ class Scorecard(PublicModel, AdditiveModel):
 
     def without_start(self) -> Self:
         """With one scale: the same risks from totals that start at 0, on a scale that is moved."""
-        if self.scale is None or self.by_class:
-            return self
-        (start,), scale = self.starts, self.odds_scale
-        moved = replace(scale, base=tidy(scale.base - start))
-        cutoff = None if self.cutoff is None else tidy(self.cutoff - start)
-        return replace(self, start=0, scale=moved, cutoff=cutoff)
+        return tabulating.without_start(self)
 
     def with_notes(self, notes: Mapping[str, str | None]) -> Self:
         """A table with these notes on its columns, for whoever reads it."""

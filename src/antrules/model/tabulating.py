@@ -103,6 +103,16 @@ def _with_neutral(
     return [neutral if is_thin else n for n, is_thin in zip(points, thin, strict=True)]
 
 
+def without_start(card: Card) -> Card:
+    """With one scale: the same risks from totals that start at 0."""
+    if card.scale is None or card.by_class:
+        return card
+    (start,) = card.starts
+    scale = replace(card.scale, base=tidy(card.scale.base - start))
+    cutoff = None if card.cutoff is None else tidy(card.cutoff - start)
+    return replace(card, start=0, scale=scale, cutoff=cutoff)
+
+
 def is_raised(card: AdditiveModel) -> bool:
     """Whether some column of a card with a scale does not start at 0."""
     return bool(card.scale) and any(min(each.points) for each in card.characteristics or ())

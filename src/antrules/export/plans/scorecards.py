@@ -73,7 +73,7 @@ class ScorecardFormulas:
         card = self.model
         if card.by_class:
             return self._share(self._values[card.target.classes.index(card.positive)])
-        return self._logistic(self._above_even, -1 if card.positive == card.scored_label else 1)
+        return self._logistic(self._above_even, 1 if card.is_reversed else -1)
 
     def reason(self, rank: int) -> Formula:
         """The strongest has rank 1. It is cut out of the joined codes of all that apply."""

@@ -81,14 +81,13 @@ def _scorecard(
     form: ScorecardFormulas, total: Total, parts: list[Element], has_codes: bool
 ) -> Element:
     card = form.model
-    is_adverse_below = card.cutoff is not None and card.scored_label != card.positive
     return element(
         "Scorecard",
         *parts,
         functionName="regression",
         initialScore=float(card.link.to_score(total.start.value)),
         useReasonCodes=has_codes,
-        reasonCodeAlgorithm="pointsBelow" if is_adverse_below else "pointsAbove",
+        reasonCodeAlgorithm="pointsBelow" if card.is_reversed else "pointsAbove",
     )
 
 

@@ -1,11 +1,12 @@
 """A model as one SQL expression, or as a query that adds its outputs to a table."""
 
 import re
+import warnings
 
-from antrules.errors import AntrulesError
+from antrules.errors import AntrulesError, AntrulesWarning
 from antrules.export.plans import plan_of
 from antrules.export.sql.conditions import Conditions
-from antrules.export.sql.dialects import dialect_name
+from antrules.export.sql.dialects import MOST_BYTES, dialect_name
 from antrules.export.sql.expressions import Expressions
 from antrules.export.sql.queries import query
 from antrules.export.sql.steps import Steps, Value
@@ -38,14 +39,24 @@ def to_sql(
     formulas = [*plan.outputs.values()]
     expressions = Expressions(conditions, sql, table is not None).outputs(formulas)
     if table is None:
-        return steps.inlined(expressions[0]).replace(BREAK, "\n")
+        return _finished(steps.inlined(expressions[0]), sql, clean)
     # Some databases would take our column for an input of the same name.
     suffix = free_suffix(names, model.columns_by_name)
     outputs = [
         Value(sql.name(name + suffix), expression, formula.value_type)
         for name, expression, formula in zip(names, expressions, formulas, strict=True)
     ]
-    return query(steps.layered(outputs), sql).replace(BREAK, "\n")
+    return _finished(query(steps.layered(outputs), sql), sql, clean)
+
+
+def _finished(text: str, sql: Syntax, clean: bool) -> str:
+    if (size := len(text.encode())) > (most := MOST_BYTES.get(sql.dialect_name, size)):
+        remedies = [] if sql.table else ["Name a table: a query reads each column only once."]
+        remedies += [] if clean else ["For typed, tidy columns, `clean` gives shorter SQL."]
+        limit = f"{sql.dialect_name} usually takes at most {most >> 10} KB"
+        message = " ".join([f"This SQL has {size >> 10:,} KB, and {limit}.", *remedies])
+        warnings.warn(message, AntrulesWarning, stacklevel=4)
+    return text.replace(BREAK, "\n")
 
 
 def _output_name(model: Model, output: str) -> str:

@@ -314,6 +314,7 @@ DIALECTS = {
     "snowflake": _SNOWFLAKE,
     "sqlite": _SQLITE,
 }
+MOST_BYTES = {"athena": 2**18, "clickhouse": 2**18}  # of a statement, where a model can reach it
 _ALIASES = {
     "mariadb": "mysql",
     "mssql": "tsql",

@@ -231,8 +231,7 @@ def reason_codes(model: Model, table: Table, n: int) -> tuple[np.ndarray, np.nda
 
 def _strength(card: AdditiveModel, term: Term) -> float:
     """What one unit of a term adds, in the direction of the event."""
-    against = card.cutoff is not None and card.scored_label != card.positive
-    return float(card.link.to_score(term.points)) * (-1 if against else 1)
+    return float(card.link.to_score(term.points)) * (-1 if card.is_reversed else 1)
 
 
 def _ladder(

@@ -10,8 +10,8 @@ import numpy as np
 from antrules.errors import AntrulesError
 from antrules.model.additive import AdditiveModel, Scale
 from antrules.model.inspection.keeping import pinned_places
-from antrules.model.tabulating import is_raised, levelled, with_neutral_points
-from antrules.stats.rounding import significant, tidy
+from antrules.model.tabulating import is_raised, levelled, with_neutral_points, without_start
+from antrules.stats.rounding import significant
 
 Card = TypeVar("Card", bound=AdditiveModel)
 _HALVINGS = 50
@@ -22,7 +22,7 @@ def settled(card: Card, count: Callable[[Card], Card], min_rows: float, has_star
 
     def counted(card: Card) -> Card:
         if not has_start and card.scale and not card.by_class and card.start:
-            card = _moved(card, 0)
+            card = without_start(card.uncounted())
         return count(card.uncounted()) if card.counts is None else card
 
     if not card.is_table:
@@ -73,10 +73,3 @@ def stretched(card: Card) -> Card:
     log_odds = scale.log_odds(card.starts[0] + shares @ points)
     base = round(start + shares @ new - log_odds * double / math.log(2), 1)
     return on_scale(card, Scale(scale.label, double, base), [*new, start])
-
-
-def _moved(card: Card, start: float) -> Card:
-    shift, scale = start - card.starts[0], card.odds_scale
-    scale = replace(scale, base=tidy(scale.base + shift))
-    cutoff = None if card.cutoff is None else tidy(card.cutoff + shift)
-    return replace(card, start=start, scale=scale, cutoff=cutoff, counts=None)
