@@ -12,6 +12,7 @@ from antrules.compiled.streams import below, next_word, start_stream, uniform
 
 VOTE = 255  # whole numbers add up the same in any order, so threads may share the trees
 _DEEPEST = 96
+_PURE = 1 - 1e-6
 _BITS, _LOW = np.uint64(24), np.uint64(2**24 - 1)  # of a random word, that draw one row
 
 
@@ -25,7 +26,7 @@ class ForestBuffers(NamedTuple):
     importances: np.ndarray  # of each column: its splits' gains beyond chance, in whole rows
     ends: np.ndarray  # of each class's run of rows in the node at hand
     totals: np.ndarray  # the weight of each run
-    stack: np.ndarray
+    stack: np.ndarray  # of nodes: their fitting rows, scoring rows, side and constant columns
     stream: np.ndarray
 
 
@@ -40,7 +41,7 @@ def make_buffers(bins: np.ndarray, n_real: int, n_classes: int) -> ForestBuffers
             scratch(n_columns, np.int64),
             scratch(n_classes, np.int64),
             scratch(n_classes),
-            np.zeros((_DEEPEST, 5), np.int64),
+            np.zeros((_DEEPEST, 6), np.int64),
             scratch(1, np.uint64),
         )
     )
@@ -113,7 +114,8 @@ def grow_trees(
     Every `stride`-th real row is left out of some trees, and gets the votes of those alone.
     Columns are drawn from `pool`, where they may repeat.
     """
-    stack, stream, chance = buffers.stack, buffers.stream, np.log(len(bins)) + 3
+    stack, stream, columns = buffers.stack, buffers.stream, buffers.columns
+    chance = np.log(len(bins)) + 3
     for tree in trees:
         start_stream(stream, tree, tree, tree, tree)
         n_fitting = n_scoring = 0
@@ -124,9 +126,9 @@ def grow_trees(
             buffers.fitting[0, n_fitting] = buffers.scoring[0, n_scoring] = row
             n_fitting, n_scoring = n_fitting + fits, n_scoring + 1 - fits
         for at in range(len(pool)):
-            buffers.columns[at] = pool[at]
+            columns[at] = pool[at]
         root = stack[0]
-        root[0], root[1], root[2], root[3], root[4] = 0, n_fitting, 0, n_scoring, 0
+        root[0], root[1], root[2], root[3], root[4], root[5] = 0, n_fitting, 0, n_scoring, 0, 0
         depth = 1
         while depth:
             depth -= 1
@@ -136,14 +138,17 @@ def grow_trees(
                 continue
             rows = buffers.fitting[side, start:stop]
             n_runs, total = _count_runs(rows, classes, weights, buffers)
-            best, split, tried = -1.0, (0, 0, 0), 0
-            for turn in range(len(pool) * (n_runs > 1 and depth + 2 < _DEEPEST)):
+            best, split, tried, n_constant = -1.0, (0, 0, 0), 0, node[5]
+            is_open = n_runs > 1 and len(rows) >= tuning.LEAST_SPLIT and depth + 2 < _DEEPEST
+            for turn in range(n_constant, len(pool) * is_open):
                 drawn = turn + below(stream, len(pool) - turn)
-                column = buffers.columns[drawn]
-                buffers.columns[drawn], buffers.columns[turn] = buffers.columns[turn], column
+                column = columns[drawn]
+                columns[drawn], columns[turn] = columns[turn], column
                 cells = bins[column]
                 low, span = _draw_split(rows, cells, has_order[column], next_word(stream))
-                if span < 0:
+                if span < 0:  # it goes to the front, where no node below looks
+                    columns[turn], columns[n_constant] = columns[n_constant], column
+                    n_constant += 1
                     continue
                 inside = inside_squares = outside_squares = 0.0
                 at = as_index(0)
@@ -160,7 +165,7 @@ def grow_trees(
                 if purity > best:
                     best, split = purity, (column, low, span)
                 tried += 1
-                if tried == n_tried or len(rows) == 2:
+                if tried == n_tried or 2 * tried >= len(rows) or best >= _PURE * total:
                     break
             if tried:
                 column, low, span = split
@@ -169,9 +174,10 @@ def grow_trees(
                 buffers.importances[column] += int(max(best * len(rows) / total - chance, 0))
                 middle = _partition(buffers.fitting, side, start, stop, bins[column], low, span)
                 between = _partition(buffers.scoring, side, first, last, bins[column], low, span)
-                node[1], node[3], node[4], node = middle, between, 1 - side, stack[depth + 1]
+                node[1], node[3], node[4], node[5] = middle, between, 1 - side, n_constant
+                node = stack[depth + 1]
                 node[0], node[1], node[2], node[3], node[4] = middle, stop, between, last, 1 - side
-                depth += 2
+                node[5], depth = n_constant, depth + 2
                 continue
             for run in range(n_runs):
                 votes = buffers.votes[classes[rows[buffers.ends[run] - 1]]]
