@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from antrules.colony.engine.batches import BatchEditor
 from antrules.colony.engine.editor import ListEditor
 from antrules.colony.engine.packing import ABOVE, AT_MOST, CANDIDATE, FIRST, IN, LENGTH, unpack
-from antrules.colony.engine.problem import Limits, MoveSettings, Order, make_features, make_goal
+from antrules.colony.engine.problem import Limits, Order, make_features, make_goal
 from antrules.compiled.job import Job
 
 
@@ -40,9 +41,12 @@ def flags(bitset, n_rows):
 
 
 def random_editor(
-    seed, n_rows=200, graded=False, falling=False, penalty=0.1, sample=10**6, noise=1
+    seed, n_rows=200, graded=False, falling=False, penalty=0.1, sample=10**6, noise=1, threads=0
 ):
-    """An editor on noisy rows with missing values, their bins, and each candidate's utility."""
+    """An editor on noisy rows with missing values, their bins, and each candidate's utility.
+
+    With any `threads`, it makes its moves in batches.
+    """
     random = np.random.default_rng(seed)
     n_bins, has_order = np.array([9, 200, 3, 8, 4]), np.array([True, True, True, False, False])
     bins = random.integers(0, n_bins[:, None], (5, n_rows)).astype(np.uint8)
@@ -52,12 +56,14 @@ def random_editor(
     )
     loadings, allowed = np.hstack([np.eye(3), np.eye(3)]), np.full((3, 5), 15, np.uint8)
     order = Order(np.arange(3.0 * falling), np.ones(3, np.int64), np.full(5, falling))
-    goal = make_goal(loadings, factors, graded, np.ones(n_rows, np.float32), allowed, order)
+    job = Job(max(threads, 1))
+    goal = make_goal(loadings, factors, graded, np.ones(n_rows, np.float32), allowed, order, job)
     digit_nats = random.integers(0, 3, n_bins.sum()) * np.repeat(has_order, n_bins)
     digit_nats[np.cumsum(n_bins) - n_bins] = 0
     features = make_features(bins, n_bins, has_order, digit_nats)
-    editor = ListEditor(features, goal, Limits(40, 400, 12, 1.0, sample, True), Job(), seed)
-    editor.settings = MoveSettings(penalty)
+    limits = Limits(40, 400, 12, 1.0, sample, True)
+    editor = (BatchEditor if threads else ListEditor)(features, goal, limits, job, seed)
+    editor.set_penalty(penalty)
     return editor, bins, loadings @ factors
 
 

@@ -6,7 +6,7 @@ import pytest
 from antrules.colony import tuning
 from antrules.colony.engine.conditions import best_condition
 from antrules.colony.engine.deciding import deciding
-from antrules.colony.engine.histograms import fill_histogram
+from antrules.colony.engine.histograms import summed_changes
 from antrules.colony.engine.packing import (
     ABOVE,
     AT_MOST,
@@ -20,6 +20,7 @@ from antrules.colony.engine.packing import (
 )
 from antrules.colony.engine.pheromone import lay_pheromone
 from antrules.colony.engine.problem import HAS_ORDER, N_BINS, bitsets, condition_nats, select
+from antrules.colony.engine.rowsets import sample_rows
 from antrules.colony.engine.scratch import ALL, GAINS, LOSSES, NET
 from antrules.colony.engine.state import RANK
 from antrules.compiled.jit import kernel
@@ -35,9 +36,14 @@ def selected(features, condition, out):
 @kernel
 def priced(scratch, sample, widened, penalty):
     candidate, n_columns, room = np.int64(1), np.int64(5), np.int64(6)
-    gain, loss = fill_histogram(scratch, candidate, n_columns, sample, widened)
+    gain, loss = summed_changes(scratch, candidate, n_columns, sample, widened)
     sums, columns, allowed = scratch.histogram[NET], scratch.columns[:5], scratch.goal.allowed[1]
     return best_condition(sums, columns, scratch.features, allowed, gain - loss, penalty, room)[1]
+
+
+@kernel
+def sampled(rowset, start, rows, until):
+    return sample_rows(rowset, start, len(rowset), rows, np.int64(0), until)
 
 
 def rows_and_nats(features, condition):
@@ -111,11 +117,14 @@ def test_a_widened_histogram_adds_rows_and_a_sampled_one_is_unbiased():
     assert np.mean(samples, axis=0) == pytest.approx(whole[:9], abs=20)
 
 
+@pytest.mark.parametrize("threads", [0, 1])
 @pytest.mark.parametrize("graded", [False, True])
 @pytest.mark.parametrize(("sample", "n_rows"), [(10**6, 200), (20, 700)])
 @pytest.mark.parametrize("seed", range(5))
-def test_every_move_keeps_the_books_right_and_never_loses(seed, sample, n_rows, graded):
-    editor, bins, utility = naive.random_editor(seed, n_rows, graded, penalty=0.04, sample=sample)
+def test_every_move_keeps_the_books_right_and_never_loses(seed, sample, n_rows, graded, threads):
+    editor, bins, utility = naive.random_editor(
+        seed, n_rows, graded, penalty=0.04, sample=sample, threads=threads
+    )
     editor.load(default_only(0))
 
     def loss():
@@ -139,8 +148,9 @@ def test_every_move_keeps_the_books_right_and_never_loses(seed, sample, n_rows, 
     assert loss() < 0.6 * first
 
 
-def test_the_books_stay_right_on_a_list_longer_than_its_checkpoints_are_apart():
-    editor, bins, utility = naive.random_editor(0, 900, penalty=0.01, noise=5)
+@pytest.mark.parametrize("threads", [0, 2])
+def test_the_books_stay_right_on_a_list_longer_than_its_checkpoints_are_apart(threads):
+    editor, bins, utility = naive.random_editor(0, 900, penalty=0.01, noise=5, threads=threads)
     editor.load(default_only(0))
     for _ in range(3):
         editor.remove(5)
@@ -151,11 +161,40 @@ def test_the_books_stay_right_on_a_list_longer_than_its_checkpoints_are_apart():
     assert editor.regret == pytest.approx(true, abs=1e-2)
 
 
+@pytest.mark.parametrize("graded", [False, True])
+def test_threads_share_a_batch_without_changing_its_moves(graded):
+    outcomes = set()
+    for threads in (1, 2, 5):
+        editor, *_ = naive.random_editor(0, 20_000, graded, sample=500, noise=3, threads=threads)
+        editor.load(default_only(0))
+        for _ in range(4):
+            editor.grow(30)
+            editor.revise()
+            editor.remove(2)
+        assert editor.n_rules > 5
+        outcomes.add((editor.rules().tobytes(), editor.regret, editor.work))
+    assert len(outcomes) == 1
+
+
+@pytest.mark.parametrize("start", [0, 63, 64, 149])
+@pytest.mark.parametrize("until", [1, 40, 10**6])
+def test_rows_are_sampled_by_whole_words_round_the_end(start, until):
+    flags = np.random.default_rng(start).random(152 * 64) < 0.01
+    rows = np.zeros(len(flags), np.uint32)
+    n_rows, n_words = sampled(bitsets(flags[None])[0], start, rows, until)
+    by_word = np.roll(flags, -64 * start).reshape(-1, 64)
+    assert n_words == min(by_word.sum(axis=1).cumsum().searchsorted(until) + 1, len(by_word))
+    assert rows[:n_rows].tolist() == [
+        *(np.flatnonzero(by_word[:n_words]) + 64 * start) % len(flags)
+    ]
+
+
+@pytest.mark.parametrize("threads", [0, 1])
 @pytest.mark.parametrize("seed", range(5))
-def test_graded_rules_get_their_best_candidates_or_keep_a_falling_order(seed):
+def test_graded_rules_get_their_best_candidates_or_keep_a_falling_order(seed, threads):
     for falling in (False, True):
         editor, bins, utility = naive.random_editor(
-            seed, graded=True, falling=falling, penalty=0.04
+            seed, graded=True, falling=falling, penalty=0.04, threads=threads
         )
         editor.load(default_only(0))
         editor.grow(40)

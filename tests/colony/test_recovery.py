@@ -92,7 +92,7 @@ def test_the_letter_case_of_column_names_does_not_change_the_rules():
     assert str(one.rules).lower() == str(other.rules).lower()
 
 
-@pytest.mark.parametrize("n_rows", [3000, 12_000])
+@pytest.mark.parametrize("n_rows", [3000, 30_000])
 def test_threads_do_not_change_the_rules(n_rows):
     X = np.random.default_rng(0).normal(size=(n_rows, 40))
     y = X[:, :4].sum(axis=1) > X[:, 4] * X[:, 5]

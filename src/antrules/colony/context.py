@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from random import Random
+from threading import Event
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from antrules.binning.grouping import MOST_VALUES
 from antrules.caching import cached_property
 from antrules.colony import tuning
 from antrules.colony.constraints import restrictions
+from antrules.colony.engine.batches import BatchEditor
 from antrules.colony.engine.deciding import deciding
 from antrules.colony.engine.editor import ListEditor
 from antrules.colony.engine.problem import Features, Limits, make_features, make_goal
@@ -47,6 +49,8 @@ class SearchContext:
 
     def taught(self, bins: np.ndarray) -> "SearchContext":
         """For a teacher's rows. Having little noise, a part of many does as well as all."""
+        if bins.shape[1] == self.bins.shape[1] <= tuning.MOST_TAUGHT:  # it made no rows
+            return self
         rates = None
         if bins.shape[1] > tuning.MOST_TAUGHT:
             classes = np.resize(self.rows.classes, bins.shape[1])
@@ -90,15 +94,15 @@ class SearchContext:
         pairs = min(max(utility.scores.shape[1], 2), tuning.MANY_CLASSES) / 2
         return self.options.effort * work * pairs**tuning.CLASS_GROWTH
 
-    def search(self, utility: Utility) -> Search:
-        problem, options, order = self.problem, self.options, self.order
+    def search(self, utility: Utility, abandoned: Event | None = None) -> Search:
+        problem, options, order, job = self.problem, self.options, self.order, self.problem.job
         # In units of a typical row, so that weights of any size fit in single precision.
         unit, support = self.support.mean(), np.zeros(self.bins.shape[1], np.float32)
         support[: len(self.support)] = self.support / unit
         factors, support = utility.factors.take(order, axis=1), support[order]
         if self.rates is not None:
-            factors /= self.rates[order]
-            support /= self.rates[order]
+            factors /= (rates := self.rates[order].astype(np.float32))
+            support /= rates
         pairs = 1 if utility.is_graded else len(utility.scores) / 2
         sample = tuning.SAMPLE * math.sqrt(len(order) / 2) / pairs**tuning.SAMPLE_GROWTH
         limits = Limits(
@@ -110,12 +114,15 @@ class SearchContext:
             local_search=options.local_search,
         )
         allowed = restrictions(utility, self.rows.columns, problem.constraints, options.falling)
-        goal = make_goal(utility.loadings, factors, utility.is_graded, support, *allowed)
+        goal = make_goal(utility.loadings, factors, utility.is_graded, support, *allowed, job)
+        is_large = len(order) + tuning.ROWS_A_COLUMN * len(self.bins) >= tuning.BATCHED_ROWS
+        editor = BatchEditor if is_large else ListEditor
         return Search(
-            ListEditor(self._priced(utility.luck), goal, limits, problem.job, problem.seed),
+            editor(self._priced(utility.luck), goal, limits, job, problem.seed),
             utility.criterion,
             Random(problem.seed),
             options.n_ants,
             options.pheromone,
+            abandoned or Event(),
             history=[] if options.trace else None,
         )

@@ -16,10 +16,9 @@ from antrules.colony.context import MOST_RULES, ListOptions, SearchContext
 from antrules.colony.decoding import decode
 from antrules.colony.engine.packing import CANDIDATE
 from antrules.colony.learning import Learned, learn
-from antrules.colony.objectives import Objective, Summary
+from antrules.colony.objectives import NumberObjective, Objective, Summary
 from antrules.colony.objectives.amounts import AmountObjective
 from antrules.colony.objectives.classes import ClassObjective, summarise_counts
-from antrules.colony.objectives.rates import RateObjective
 from antrules.constraints.binning import bin_problem
 from antrules.constraints.candidates import Candidate
 from antrules.constraints.problem import Problem
@@ -95,8 +94,7 @@ class ListFitter(ABC):
         room = min(problem.max_rules, problem.max_conditions, problem.max_rule_length)
         if room and rows.columns and not objective.is_constant:
             context = SearchContext(rows, rows.bins, self.support, problem, self.options)
-            teacher = objective.teacher(problem.job) if self.options.teacher else None
-            self.learned = learned = learn(context, objective, teacher)
+            self.learned = learned = learn(context, objective)
             columns, monotone = learned.context.rows.columns, problem.constraints.monotone
             self.premises += decode(learned.found.rules, columns, monotone)
 
@@ -162,7 +160,7 @@ class ClassListFitter(ListFitter):
 
 class AmountListFitter(ListFitter):
     @cached_property
-    def _objective(self) -> AmountObjective | RateObjective:
+    def _objective(self) -> NumberObjective:
         amounts, goal = self.problem.sample.y, self.problem.goal
         loss = loss_for(goal.objective, goal.quantile, power=goal.power)
         if loss.link is LOG and amounts.min() < 0:
@@ -182,15 +180,6 @@ class AmountListFitter(ListFitter):
 
     def _summary_of(self, counted: Model) -> Summary:
         return _of_amounts(counted.partition_classes, counted.kind.rows(counted.counts))
-
-
-class RateListFitter(AmountListFitter):
-    """For rates, and for hazard ratios."""
-
-    @cached_property
-    def _objective(self) -> RateObjective:
-        at_risk = self.problem.at_risk.take(self.rows.positions)
-        return RateObjective(self.rows, at_risk, self.problem.goal, self.options.detail)
 
 
 def _of_amounts(amounts: np.ndarray, support: np.ndarray) -> Summary:

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
+from threading import Event
 
 import numpy as np
 
@@ -23,21 +25,42 @@ class Learned:
     search: Search
 
 
-def learn(real: SearchContext, objective: Objective, teacher: Teacher | None) -> Learned:
+def learn(real: SearchContext, objective: Objective) -> Learned:
+    job, teacher = real.problem.job, None
+    if real.options.teacher:
+        teacher, _ = job.gather(partial(objective.teacher, job), lambda: real.features)
     learned = _searched(real, objective, teacher)
     return replace(learned, found=learned.search.with_supported_default(learned.found))
 
 
 def _searched(real: SearchContext, objective: Objective, teacher: Teacher | None) -> Learned:
-    if teacher is not None and (exact := _exact_list(real, objective, teacher)):
-        return _zoomed(exact)
-    if teacher is None or not teacher.is_informed:
-        search = real.search(utility := objective.observed())
-        return _zoomed(
-            Learned(search.run(real.budget(utility), random_start=True), utility, real, search)
-        )
+    """With threads to spare, the usual search starts before it is known to be needed."""
+    is_exact = Event()
+
+    def exact() -> Learned | None:
+        if teacher is None or (learned := _exact_list(real, objective, teacher)) is None:
+            return None
+        is_exact.set()
+        return _zoomed(learned)
+
+    def usual() -> Learned | None:
+        if is_exact.is_set():
+            return None
+        if teacher is not None and teacher.is_informed:
+            return _imitation(real, objective, teacher, is_exact)
+        search = real.search(utility := objective.observed(), is_exact)
+        found = search.run(real.budget(utility), random_start=True)
+        return None if is_exact.is_set() else _zoomed(Learned(found, utility, real, search))
+
+    first, second = real.problem.job.gather(exact, usual)
+    return first or second
+
+
+def _imitation(
+    real: SearchContext, objective: Objective, teacher: Teacher, abandoned: Event
+) -> Learned:
     context = real.taught(teacher.soft_labels.bins)
-    search = context.search(utility := objective.distilled(teacher.soft_labels))
+    search = context.search(utility := objective.distilled(teacher.soft_labels), abandoned)
     # From few real rows, the teacher's own error dwarfs what a long search would mend.
     share = min(len(real.support) / tuning.WORTH_FULL_SEARCH, 1) ** tuning.SEARCH_GROWTH
     return Learned(search.run(share * context.budget(utility)), utility, real, search)

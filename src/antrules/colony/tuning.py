@@ -16,17 +16,6 @@ NOISE_PENALTY = 1.4  # on real targets: the least nats of likelihood for each na
 MANY_LABELS = 60_000  # so many minority rows double the penalty, as tiny effects turn significant
 FREEDOM = 2.3  # fitted parameters that a condition is worth; a rule's conditions share one effect
 
-# Rates and hazards. Their penalties are in nats of likelihood, for each nat of a rule
-RATE_PENALTY = 1e-4  # adds to NOISE_PENALTY for each event, so that a rule must also matter
-TAUGHT_RATE_PENALTY = 0.055  # when a teacher is imitated,
-RATE_SIGNAL_PENALTY = 3e-4  # and further for each nat that it explains
-REAL_RATE_SHARE = 0.2  # the real rows' share of the weight then
-LEAVING = 0.7  # a row's time at risk falls as this power of its hazard ratio
-RATE_RIDGE = 10.0  # the teacher's prior precision is this * sqrt(inputs)
-RATE_CHANCE_NATS = 2.5  # that it must gain on rows that it has not seen
-RATE_TOLERANCE, MOST_RATE_TOLERANCE = 0.1, 20  # of its gain, that an exact list may lack; in nats
-BOOSTED_EVENTS = 1000  # from which trees add to it
-
 # What a list imitates
 LOG_LOSS_WEIGHT, RANK_WEIGHT = 0.3, 4.0  # under "auto", beside the labels' weight of 1
 FLOOR_WEIGHT = 5.0  # of the labels beside log loss, in a search that is aimed at a floor
@@ -83,6 +72,10 @@ HIGHER = 0.3  # the share that are grown for a place above the rule that now dec
 BY_CANDIDATE = 0.15  # the share whose output is drawn evenly, so that rare outputs get a turn
 WORTH_POLISHING = 0.2  # the share of its penalty that a newly grown rule must earn
 
+# Moves that threads share
+BATCHED_ROWS, ROWS_A_COLUMN = 30_000, 50  # from so many rows, where a column counts as some more
+LEAST_BATCH, BATCH_A_RULE = 4, 2  # new rules that are tried on the same list
+
 # Boosted trees
 BOOSTERS, ROUNDS, RATE, DEPTH, RIDGE = 2, 38, 0.3, 8, 0.8
 ROWS_A_ROUND, MOST_ROUNDS = 2500, 50  # one round more for each so many rows, up to a cap
@@ -94,6 +87,7 @@ TREES = (16, 80)  # on the longest tables, and on short ones
 FOREST_ROWS = 200_000  # summed over the trees, which sets their number within those bounds
 MORE_TREES = 1.6  # times as many, for more than two classes
 COLUMNS_TRIED = 1.5  # a split tries this * sqrt(columns)
+LEAST_SPLIT = 4  # rows of a node that is split
 LEFT_OUT = 0.2  # of the real rows, by each tree
 BAYES_REACH = 0.1  # the share of the rows over which a bin's counts fade into its neighbours'
 BAYES_PRIOR_ROWS = 2.0

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, ClassVar
 
+from antrules.colony.at_risk import RateListFitter
 from antrules.colony.context import ListOptions
-from antrules.colony.fitting import AmountListFitter, ClassListFitter, ListFitter, RateListFitter
+from antrules.colony.fitting import AmountListFitter, ClassListFitter, ListFitter
 from antrules.colony.tracing import trace_of
 from antrules.constraints.candidates import Candidate
 from antrules.constraints.problem import Problem
@@ -36,7 +37,7 @@ class ColonyEstimator(ConstrainedEstimator):
     }
 
     def _fitter(self, problem: Problem, options: ListOptions) -> ListFitter:
-        """For numbers. Those of rates and hazards rest on each row's time at risk."""
+        """For numbers. Outcomes of several parts rest on time at risk."""
         fitter = RateListFitter if problem.sample.target.parts else AmountListFitter
         return fitter(problem, options)
 
@@ -71,9 +72,8 @@ class ColonyEstimator(ConstrainedEstimator):
         )
         fitter = self._fitter(problem, options)
         candidates = fitter.candidates()
-        if self.trace:
-            self.trace_ = trace_of(fitter.learned, fitter.rows, problem.sample.target)
-        return candidates
+        trace = trace_of(fitter.learned, fitter.rows, problem.sample.target) if self.trace else None
+        return [replace(candidate, trace=trace) for candidate in candidates]
 
 
 @described
@@ -133,7 +133,6 @@ class ColonyRegressor(ColonyEstimator, ConstrainedRegressor):
         "auto", "squared_error", "absolute_error", "quantile", "poisson", "gamma" or "tweedie".
         A segment's amount is the median or a quantile of its rows, or else their mean, drawn
         towards the overall mean as far as they leave it in doubt.
-        A mean is drawn towards that of all rows, as far as its own rows leave it in doubt.
         "poisson" judges errors relative to the amount, which suits counts and skewed prices.
         "gamma" and "tweedie" do so more, for costs that are above zero or often zero. "auto" is
         the first, or the quantile if one is given, or with an exposure "poisson".

@@ -3,12 +3,20 @@
 import numpy as np
 
 from antrules.colony.engine.packing import CANDIDATE, COLUMN_SHIFT, FIRST, LENGTH
-from antrules.colony.engine.problem import Goal, Order
-from antrules.colony.engine.rowsets import assign, sample_rows
-from antrules.colony.engine.scratch import ALL, N_PARTIAL_SUMS, REACH, Scratch, conjoin
-from antrules.colony.engine.state import N_RULES, NO_SLOT, ORDER, SearchState, find_reach
-from antrules.compiled.jit import as_int, inlined, subkernel
-from antrules.compiled.lanes import LANES, load, store
+from antrules.colony.engine.problem import Goal, MoveSettings, Order
+from antrules.colony.engine.rowsets import assign_all, sample_rows
+from antrules.colony.engine.scratch import (
+    ALL,
+    N_PARTIAL_SUMS,
+    REACH,
+    Scratch,
+    conjoin,
+    find_decided,
+    gain_of,
+)
+from antrules.colony.engine.state import N_RULES, NO_SLOT, ORDER, SearchState
+from antrules.compiled.jit import as_int, as_single, inlined, kernel, subkernel
+from antrules.compiled.lanes import LANES, load, spread, store
 from antrules.compiled.streams import below, uniform
 
 
@@ -53,7 +61,7 @@ def places_in_order(
 def _take_best(scratch: Scratch, first_sum: int, rule: np.ndarray, slot: int, place: int) -> None:
     """Give a rule the candidate of highest utility, of those that keep the order at `place`.
 
-    The factors of the rule's rows are in `scratch.sums` from `first_sum` on, which this clears.
+    The factors of the rule's rows are in `scratch.sums` from `first_sum` on.
     """
     order = scratch.goal.order
     loadings = scratch.goal.loadings
@@ -64,7 +72,7 @@ def _take_best(scratch: Scratch, first_sum: int, rule: np.ndarray, slot: int, pl
     for factor in range(loadings.shape[1]):
         total = 0.0
         for partial in range(first_sum, first_sum + N_PARTIAL_SUMS):
-            total, sums[partial, factor] = total + sums[partial, factor], 0
+            total += sums[partial, factor]
         for candidate in range(len(utilities)):
             utilities[candidate] += loadings[candidate, factor] * total
     best, direction = rule[CANDIDATE], _direction(order, rule) if len(order.levels) else 0
@@ -87,24 +95,43 @@ def _add_row(sums: np.ndarray, at: int, goal: Goal, row: int) -> None:
 
 
 @subkernel
-def choose_candidate(scratch: Scratch, rule: np.ndarray, place: int) -> None:
-    """Choose the candidate of the edited rule again, by a sample of its rows in REACH."""
-    rows, tests, sample = scratch.rows, scratch.tests, scratch.limits.sample
+def _clear_sums(scratch: Scratch, first_sum: int) -> None:
+    sums = scratch.sums
+    for at in range(first_sum * sums.shape[1], (first_sum + N_PARTIAL_SUMS) * sums.shape[1], LANES):
+        store(sums, at, spread(as_single(0)))
+
+
+@kernel
+def choose_candidate(scratch: Scratch, settings: MoveSettings, place: int, gain: float) -> float:
+    """Give the edited rule a better candidate, if a sample of its rows in REACH suggests one.
+
+    Returns its gain, which was `gain`.
+    """
+    rule, rows, tests, sample = scratch.rule, scratch.rows, scratch.tests, scratch.limits.sample
     if not len(scratch.utilities):
-        return
+        return gain
     conjoin(tests, tests[REACH], rule[LENGTH], rule[LENGTH], as_int(ALL))
-    start = below(scratch.stream, tests.shape[1])
+    start, before = below(scratch.stream, tests.shape[1]), rule[CANDIDATE]
     n_rows, _ = sample_rows(tests[ALL], start, tests.shape[1], rows, as_int(0), sample)
+    _clear_sums(scratch, as_int(0))
     for at in range(n_rows):
         _add_row(scratch.sums, at % N_PARTIAL_SUMS, scratch.goal, as_int(rows[at]))
     scratch.work[0] += 4 * n_rows
     _take_best(scratch, as_int(0), rule, as_int(NO_SLOT), place)
+    if rule[CANDIDATE] != before:
+        found = gain_of(scratch, settings, rule)
+        if found > gain:
+            return found
+        rule[CANDIDATE] = before
+    return gain
 
 
-@subkernel
+@kernel
 def choose_all_candidates(scratch: Scratch) -> None:
     """Give every rule, and the default, the best candidate for the rows that it decides."""
-    state, goal, reach = scratch.state, scratch.goal, scratch.tests[REACH]
+    state, goal, decided = scratch.state, scratch.goal, scratch.tests[ALL]
+    for place in range(state.totals[N_RULES] + 1):
+        _clear_sums(scratch, N_PARTIAL_SUMS * state.slots[ORDER, place])
     for row in range(len(goal.support)):
         _add_row(scratch.sums, N_PARTIAL_SUMS * state.owners[row] + row % N_PARTIAL_SUMS, goal, row)
     scratch.work[0] += 2 * len(goal.support)
@@ -113,8 +140,6 @@ def choose_all_candidates(scratch: Scratch) -> None:
         rule, before = state.rules[slot], state.rules[slot, CANDIDATE]
         _take_best(scratch, N_PARTIAL_SUMS * slot, rule, slot, place)
         if rule[CANDIDATE] != before:
-            find_reach(state, place, reach)
-            for word in range(len(reach)):
-                bits = reach[word] & state.covers[slot, word]
-                assign(bits, word, slot, goal.utility[rule[CANDIDATE]], state.owners, state.values)
-            scratch.work[0] += 8 * len(reach)
+            find_decided(scratch, state.covers[slot], place)
+            assign_all(decided, slot, goal.utility[rule[CANDIDATE]], state.owners, state.values)
+            scratch.work[0] += 8 * len(decided)

@@ -73,7 +73,7 @@ def best_condition(
             continue
         for kind in range(IN, NOT_IN + (n_bins > 4)):  # of two categories, name the one meant
             sign, net = (1.0, base) if kind == IN else (-1.0, base + known - 0.01 * cost)
-            bins = 0
+            bins = as_int(0)
             for taken in range(min(room, n_bins) * (kinds >> kind & 1)):
                 top, top_bin = -np.inf, 0
                 for bin in range(FIRST_CATEGORY_BIN, n_bins):

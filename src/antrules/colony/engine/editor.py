@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from antrules.colony.engine.linking import linked
 from antrules.colony.engine.moves import APPEND, GROW, REMOVE, REVISE, perform
 from antrules.colony.engine.packing import CANDIDATE, RULE_WIDTH
 from antrules.colony.engine.problem import Features, Goal, Limits, MoveSettings
 from antrules.colony.engine.scratch import make_scratch
-from antrules.colony.engine.state import DEFAULT_SLOT, NEVER, ORDER, REVISED_AT
+from antrules.colony.engine.state import DEFAULT_SLOT, NEVER, ORDER
 from antrules.compiled.job import Job
 
 _NO_RULES = np.zeros((0, RULE_WIDTH), np.int64)
@@ -21,8 +22,12 @@ class ListEditor:
         self.settings = MoveSettings(penalty=1.0)
         self.n_rules = self.size = self.work = 0
         self.regret = self.nats = 0.0
-        self._scratch = make_scratch(features, goal, limits, job, seed)
+        self._scratch = linked(make_scratch(features, goal, limits, job, seed))
         self._state, self.pheromone = self._scratch.state, self._scratch.pheromone
+
+    def set_penalty(self, penalty: float, **others: float) -> None:
+        # Kernels that are called by address take floats, and no other numbers.
+        self.settings = MoveSettings(*map(float, MoveSettings(penalty, **others)))
 
     def rules(self) -> np.ndarray:
         return self._state.rules.take(self._state.slots[ORDER, : self.n_rules + 1], axis=0)
@@ -36,7 +41,7 @@ class ListEditor:
     def load(self, rules: np.ndarray) -> None:
         state, default = self._state, rules[-1, CANDIDATE]
         state.totals[:], state.owners[:], state.values[:] = (0, 0, 1), 0, self.goal.utility[default]
-        state.slots[:REVISED_AT] = np.arange(len(state.rules))
+        state.slots[:] = np.arange(len(state.rules))
         state.rules[DEFAULT_SLOT, CANDIDATE] = default
         self._perform(APPEND, len(rules) - 1, np.ascontiguousarray(rules))
 
@@ -48,9 +53,12 @@ class ListEditor:
         return self._perform(GROW, attempts)
 
     def revise(self, everything: bool = False) -> int:
-        """Polish, move or drop the rules whose rows have changed, from the last rule up."""
+        """Polish, move or drop the rules whose rows have changed."""
         if everything:
-            self._state.slots[REVISED_AT] = NEVER
+            self._state.revised_at[:] = NEVER
+        return self._revise_due()
+
+    def _revise_due(self) -> int:
         return self._perform(REVISE, self.n_rules)
 
     def _perform(self, move: int, times: int, given: np.ndarray = _NO_RULES) -> int:

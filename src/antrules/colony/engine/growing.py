@@ -6,7 +6,7 @@ from antrules.binning.bins import FIRST_CATEGORY_BIN
 from antrules.colony import tuning
 from antrules.colony.engine.candidates import draw_candidate
 from antrules.colony.engine.conditions import NO_CONDITION, best_by_foil_gain
-from antrules.colony.engine.histograms import fill_histogram
+from antrules.colony.engine.histograms import summed_changes
 from antrules.colony.engine.packing import (
     ABOVE,
     AT_MOST,
@@ -30,7 +30,7 @@ from antrules.colony.engine.problem import (
 from antrules.colony.engine.rowsets import has_support
 from antrules.colony.engine.scratch import ALL, REACH, Scratch, conjoin
 from antrules.colony.engine.state import RANK, find_reach
-from antrules.compiled.jit import as_bool, as_int, subkernel
+from antrules.compiled.jit import as_bool, as_int, kernel, subkernel
 from antrules.compiled.streams import below, uniform
 
 _DRAWS = 4000
@@ -77,10 +77,10 @@ def _random_condition(
     return pack(column, kind, 1 << bin if kind == IN else bin, as_bool(False))
 
 
-@subkernel
-def grow(scratch: Scratch, settings: MoveSettings, rule: np.ndarray, room: int) -> int:
-    """Make a rule that corrects a wrongly predicted row. Returns the rank that it is meant for."""
-    features, goal, state = scratch.features, scratch.goal, scratch.state
+@kernel
+def grow_rule(scratch: Scratch, settings: MoveSettings, room: int) -> int:
+    """Grow the edited rule from a wrongly predicted row. Returns the rank that it is meant for."""
+    features, goal, state, rule = scratch.features, scratch.goal, scratch.state, scratch.rule
     pheromone, stream, tests = scratch.pheromone, scratch.stream, scratch.tests
     rule[LENGTH] = 0
     seed_row = _draw_mistake(goal, state.values, stream)
@@ -110,7 +110,7 @@ def grow(scratch: Scratch, settings: MoveSettings, rule: np.ndarray, room: int) 
         if not has_support(tests[ALL], goal.support, scratch.limits.min_support):
             break
         n_columns = draw_columns(scratch.columns, chances, rule, stream)
-        gain, loss = fill_histogram(
+        gain, loss = summed_changes(
             scratch, candidate, n_columns, scratch.limits.sample // 2, as_int(0)
         )
         if length and gain - settings.loss_weight * loss - cost > best:

@@ -5,10 +5,12 @@ import numpy as np
 from antrules.colony.engine.problem import N_BINS, START
 from antrules.colony.engine.rowsets import sample_rows
 from antrules.colony.engine.scratch import ALL, GAINS, LOSSES, NET, PART, Scratch
+from antrules.colony.engine.steps import FILL_HISTOGRAM
 from antrules.colony.tallies import GROUP, QUANTA, STRIDE, high_half, low_half, tally
 from antrules.compiled.bits import ALL_BITS, NO_BITS
 from antrules.compiled.bitsets import count
-from antrules.compiled.jit import as_double, as_index, as_int, as_single, subkernel
+from antrules.compiled.calls import call_void
+from antrules.compiled.jit import as_double, as_index, as_int, as_single, inlined, kernel, subkernel
 from antrules.compiled.streams import below
 
 
@@ -47,11 +49,20 @@ def _list_changes(scratch: Scratch, candidate: int, sample: int) -> tuple[int, f
     return kept, absolute_change
 
 
-@subkernel
-def fill_histogram(
+@inlined
+def summed_changes(
     scratch: Scratch, candidate: int, n_columns: int, sample: int, widened: int
 ) -> tuple[float, float]:
-    """Sum what the rows of ALL gain and lose under a candidate, and return the two totals.
+    """Call `fill_histogram`, and return the total gain and loss."""
+    call_void(scratch.steps[FILL_HISTOGRAM], (scratch, candidate, n_columns, sample, widened))
+    return scratch.totals[GAINS], scratch.totals[LOSSES]
+
+
+@kernel
+def fill_histogram(
+    scratch: Scratch, candidate: int, n_columns: int, sample: int, widened: int
+) -> None:
+    """Sum what the rows of ALL gain and lose under a candidate.
 
     The net gains go to the row NET. If `widened` is 1, they are added to those already there, and
     the sums go to the row NET + 1.
@@ -67,17 +78,21 @@ def fill_histogram(
         pairs[at] = quanta << 32 if quanta > 0 else -quanta
         total += pairs[at]
     scratch.work[0] += scratch.tests.shape[1] + n_rows * (n_columns + 2)
-    for at in range(n_columns + -n_columns % GROUP):
+    n_tallied = n_columns + -n_columns % GROUP
+    for at in range(n_columns, n_tallied):  # these only fill the last group
+        scratch.columns[at] = 0
+    for at in range(n_tallied):
         if at % GROUP == 0:
             tally(features.cells, scratch.columns[at:], scratch.rows[:n_rows], pairs, tallies)
         bin_tallies, layout = tallies[at % GROUP * STRIDE :], features.layout[scratch.columns[at]]
         gains, losses = sums[GAINS, layout[START] :], sums[LOSSES, layout[START] :]
         narrow, nets = sums[NET, layout[START] :], sums[NET + widened, layout[START] :]
-        for bin in range(layout[N_BINS] * (at < n_columns)):  # any others only fill a group
+        for bin in range(layout[N_BINS] * (at < n_columns)):
             gains[bin] = high_half(bin_tallies[bin]) * quantum
             losses[bin] = -low_half(bin_tallies[bin]) * quantum
             nets[bin] = gains[bin] + losses[bin] + (narrow[bin] if widened else as_single(0))
         for bin in range(layout[N_BINS]):
             bin_tallies[bin] = 0
         scratch.work[0] += 3 * layout[N_BINS]
-    return (total >> 32) * as_double(quantum), np.int32(total) * as_double(quantum)
+    scratch.totals[GAINS] = (total >> 32) * as_double(quantum)
+    scratch.totals[LOSSES] = np.int32(total) * as_double(quantum)

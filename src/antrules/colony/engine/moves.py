@@ -7,17 +7,20 @@ exactly, on all the rows.
 import numpy as np
 
 from antrules.colony import tuning
-from antrules.colony.engine.candidates import (
-    choose_all_candidates,
-    choose_candidate,
-    places_in_order,
-)
-from antrules.colony.engine.growing import grow
-from antrules.colony.engine.packing import CANDIDATE, FIRST, LENGTH, RULE_WIDTH
-from antrules.colony.engine.polishing import gain_of, is_better, polish
+from antrules.colony.engine.packing import BELOW, FIRST, LENGTH, REPLACED, rule_size
 from antrules.colony.engine.problem import MoveSettings, rule_nats, select
-from antrules.colony.engine.rowsets import sample_rows, total_change
-from antrules.colony.engine.scratch import ALL, COVER, PART, REACH, Scratch, conjoin
+from antrules.colony.engine.rowsets import total_change
+from antrules.colony.engine.scratch import (
+    ALL,
+    COVER,
+    PART,
+    REACH,
+    Scratch,
+    conjoin,
+    find_decided,
+    gain_of,
+    is_better,
+)
 from antrules.colony.engine.state import (
     DEFAULT_SLOT,
     N_RULES,
@@ -25,159 +28,128 @@ from antrules.colony.engine.state import (
     NO_SLOT,
     ORDER,
     RANK,
-    REVISED_AT,
     SIZE,
     find_reach,
     insert,
     take_out,
 )
+from antrules.colony.engine.steps import (
+    CHOOSE_ALL,
+    CHOOSE_CANDIDATE,
+    GROW_RULE,
+    MAKE_MOVE,
+    PLACE_RULE,
+    POLISH,
+    PROPOSE,
+)
 from antrules.compiled.bitsets import copy, count
-from antrules.compiled.jit import as_int, kernel, subkernel
-from antrules.compiled.streams import below
+from antrules.compiled.calls import call_float, call_int, call_void
+from antrules.compiled.counters import claim
+from antrules.compiled.jit import as_bool, as_int, kernel, subkernel
+from antrules.compiled.streams import below, start_stream
 
-GROW, REVISE, REMOVE, APPEND = range(4)  # the moves; the last puts a given rule at the end
-
-
-@subkernel
-def _find_decided(scratch: Scratch, cover: np.ndarray, place: int) -> None:
-    """Set REACH to the rows that get as far as a rank, and ALL to those of them in `cover`."""
-    reach, decided = scratch.tests[REACH], scratch.tests[ALL]
-    find_reach(scratch.state, place, reach)
-    for word in range(len(cover)):
-        decided[word] = cover[word] & reach[word]
-
-
-@subkernel
-def _best_place(
-    scratch: Scratch, settings: MoveSettings, rule: np.ndarray, usual: int, gain: float
-) -> tuple[float, int]:
-    """The gain and rank of the edited rule: its `usual` ones, or those that a sample suggests.
-
-    COVER gets its rows.
-    """
-    goal, state, cover, gains = scratch.goal, scratch.state, scratch.tests[COVER], scratch.gains
-    conjoin(scratch.tests, state.covers[DEFAULT_SLOT], rule[LENGTH], rule[LENGTH], as_int(COVER))
-    rows, utility = scratch.rows, goal.utility[rule[CANDIDATE]]
-    start = below(scratch.stream, len(cover))
-    n_rows, _ = sample_rows(cover, start, len(cover), rows, as_int(0), scratch.limits.sample)
-    scratch.work[0] += 4 * n_rows + 4 * len(cover)
-    for at in range(n_rows):
-        row = rows[at]
-        gains[np.uint32(state.owners[row])] += utility[row] - state.values[row]
-    first, last = places_in_order(goal.order, state, rule, as_int(NO_SLOT))
-    total, most, place = 0.0, -np.inf, last
-    for rank in range(state.totals[N_RULES], -1, -1):  # so that the lowest of equals wins
-        slot = state.slots[ORDER, rank]
-        total, gains[slot] = total + gains[slot], 0
-        if first <= rank <= last and total > most + 1e-9:
-            most, place = total, rank
-    if first > last or (place == usual and gain > -np.inf):
-        return gain if first <= last else -np.inf, place
-    _find_decided(scratch, cover, place)
-    found = gain_of(scratch, settings, rule)
-    return (gain, usual) if first <= usual <= last and gain > found else (found, place)
+# The moves. ADOPT takes a given proposal if it still gains, and APPEND puts a given rule last.
+GROW, REVISE, ADOPT, REMOVE, APPEND = range(5)
+NO_CHANGE = -1.0
 
 
 @subkernel
 def _load_tests(scratch: Scratch, source: np.ndarray) -> None:
     """Make `source` the edited rule."""
-    for at in range(RULE_WIDTH):
+    for at in range(len(source)):
         scratch.rule[at] = source[at]
     for at in range(source[LENGTH]):
         select(scratch.features, source[FIRST + at], scratch.tests[at])
     scratch.work[0] += source[LENGTH] * scratch.tests.shape[1]
 
 
-@subkernel
-def _propose(
-    scratch: Scratch, settings: MoveSettings, slot: int, place: int, gain: float
-) -> tuple[float, int]:
-    """Make a new rule, or a better form of a slot's. Returns what it gains, and at which rank."""
-    features, state, rule = scratch.features, scratch.state, scratch.rule
+@kernel
+def propose(scratch: Scratch, settings: MoveSettings, move: int, place: int, gain: float) -> float:
+    """Make the edited rule, or improve one that has this `place` and `gain`. Returns its gain."""
+    state, rule, tests, steps = scratch.state, scratch.rule, scratch.tests, scratch.steps
     room = min(scratch.limits.max_rule_length, scratch.limits.max_conditions - state.totals[SIZE])
     if room < 1 or state.totals[N_RULES] >= scratch.limits.max_rules:
-        return -np.inf, place
-    if slot != NO_SLOT:
-        _load_tests(scratch, state.rules[slot])
-    else:
-        place = grow(scratch, settings, rule, room)
-        if not rule[LENGTH]:
-            return -np.inf, place
-        conjoin(scratch.tests, scratch.tests[REACH], rule[LENGTH], rule[LENGTH], as_int(ALL))
-        gain, place = _best_place(scratch, settings, rule, place, gain_of(scratch, settings, rule))
-        if gain < (tuning.WORTH_POLISHING - 1) * settings.penalty * rule_nats(features, rule):
-            return -np.inf, place
+        return -np.inf
+    if move == GROW:
+        place = call_int(steps[GROW_RULE], (scratch, settings, room))
+    elif move == ADOPT:
+        place = min(state.slots[RANK, rule[BELOW]], state.totals[N_RULES])
+        find_reach(state, place, tests[REACH])
+    if move != REVISE:
+        if not 0 < rule_size(rule) <= room:
+            return -np.inf
+        conjoin(tests, tests[REACH], rule[LENGTH], rule[LENGTH], as_int(ALL))
+        gain = gain_of(scratch, settings, rule)
+        gain = call_float(steps[PLACE_RULE], (scratch, settings, place, gain))
+        penalty = settings.penalty * rule_nats(scratch.features, rule)
+        if move == ADOPT or gain < (tuning.WORTH_POLISHING - 1) * penalty:
+            return gain
+        place = state.slots[RANK, rule[BELOW]]
     if scratch.limits.local_search and settings.loss_weight == 1:
-        find_reach(state, place, scratch.tests[REACH])
-        if slot == NO_SLOT:
-            gain = _rechoose_candidate(scratch, settings, rule, place, gain)
-        polished = polish(scratch, settings, rule, room, gain)
+        find_reach(state, place, tests[REACH])
+        if move == GROW:
+            gain = call_float(steps[CHOOSE_CANDIDATE], (scratch, settings, place, gain))
+        polished = call_float(steps[POLISH], (scratch, settings, room, gain))
         if polished > gain:
-            gain = _rechoose_candidate(scratch, settings, rule, place, polished)
-    return _best_place(scratch, settings, rule, place, gain)
+            gain = call_float(steps[CHOOSE_CANDIDATE], (scratch, settings, place, polished))
+    return call_float(steps[PLACE_RULE], (scratch, settings, place, gain))
 
 
-@subkernel
-def _rechoose_candidate(
-    scratch: Scratch, settings: MoveSettings, rule: np.ndarray, place: int, gain: float
+@kernel
+def make_move(
+    scratch: Scratch, settings: MoveSettings, move: int, slot: int, is_trial: bool
 ) -> float:
-    """Try the candidate that a sample suggests, and return the rule's gain."""
-    before = rule[CANDIDATE]
-    choose_candidate(scratch, rule, place)
-    if rule[CANDIDATE] != before:
-        found = gain_of(scratch, settings, rule)
-        if found > gain:
-            return found
-        rule[CANDIDATE] = before
-    return gain
+    """What the list gains, or NO_CHANGE. After a trial the list is as it was.
 
-
-@subkernel
-def _move(scratch: Scratch, settings: MoveSettings, move: int, slot: int) -> bool:
-    """Whether it changed the list. A rule under revision is out of the list meanwhile."""
-    state, tests, utility = scratch.state, scratch.tests, scratch.goal.utility
-    old_place, old_gain = state.totals[N_RULES], 0.0
+    The rule in `slot`, if there is one, is out of the list meanwhile.
+    """
+    state, tests, rule, utility = scratch.state, scratch.tests, scratch.rule, scratch.goal.utility
+    place, old_gain = state.totals[N_RULES], 0.0
     if slot != NO_SLOT:
-        old_place = state.slots[RANK, slot]
-        _find_decided(scratch, state.covers[slot], old_place)
-        if move == REVISE and count(tests[ALL]) == state.slots[REVISED_AT, slot]:
-            return False
+        place = state.slots[RANK, slot]
+        find_decided(scratch, state.covers[slot], place)
+        if move == REVISE and count(tests[ALL]) == state.revised_at[slot]:
+            return NO_CHANGE
         copy(tests[ALL], tests[PART])
-        scratch.work[0] += take_out(state, utility, old_place, tests[PART], scratch.rows)
+        scratch.work[0] += take_out(state, utility, place, tests[PART], scratch.rows)
         if move == REMOVE:
-            return True
+            return 0.0
         old_gain = gain_of(scratch, settings, state.rules[slot])
-    gain, place, rule, cover = np.inf, old_place, scratch.rule, tests[COVER]
+    if move == REVISE:
+        _load_tests(scratch, state.rules[slot])
+        rule[BELOW] = state.slots[ORDER, place]
     if move == APPEND:
         conjoin(tests, state.covers[DEFAULT_SLOT], rule[LENGTH], rule[LENGTH], as_int(COVER))
+        gain, rule[BELOW] = np.inf, DEFAULT_SLOT
     else:
-        gain, place = _propose(scratch, settings, slot, old_place, old_gain)
-    is_new = is_better(gain, max(old_gain, 0.0))
-    if not is_new:
-        if old_gain <= 0:
-            return slot != NO_SLOT
-        place, rule, cover = old_place, state.rules[slot], state.covers[slot]
-    _find_decided(scratch, cover, place)
-    slot = insert(state, utility, rule, cover, tests[ALL], place)
-    state.slots[REVISED_AT, slot] = NEVER if is_new and move != APPEND else count(tests[ALL])
-    scratch.work[0] += 8 * len(cover)
-    return is_new
+        gain = call_float(scratch.steps[PROPOSE], (scratch, settings, move, place, old_gain))
+    is_new, is_dropped = is_better(gain, max(old_gain, 0.0)), slot != NO_SLOT and old_gain <= 0
+    gained = gain - old_gain if is_new else -old_gain if is_dropped else NO_CHANGE
+    if is_new and not is_trial:
+        place, slot = state.slots[RANK, rule[BELOW]], state.slots[ORDER, state.totals[N_RULES] + 1]
+        for at in range(state.rules.shape[1]):
+            state.rules[slot, at] = rule[at] * (at < FIRST + rule[LENGTH])
+        copy(tests[COVER], state.covers[slot])
+    elif slot == NO_SLOT or (is_dropped and not is_trial):
+        return gained
+    find_decided(scratch, state.covers[slot], place)
+    insert(state, utility, tests[ALL], place)
+    state.revised_at[slot] = NEVER if is_new and move != APPEND else count(tests[ALL])
+    scratch.work[0] += 8 * tests.shape[1]
+    return gained
 
 
 @kernel
 def perform(
     scratch: Scratch, settings: MoveSettings, move: int, times: int, given: np.ndarray
 ) -> tuple[int, int, int, int, float, float]:
-    """Make a move some times. APPEND takes its rules from `given`.
+    """Make a move some times. ADOPT and APPEND take their rules from `given`.
 
     Returns the number of changes; the list's rules and size; the work so far; and the list's regret
     and its size in nats.
     """
-    goal = scratch.goal
-    state = scratch.state
-    order = scratch.state.slots[ORDER]
-    changes = 0
-    nats = 0.0
+    goal, state, order = scratch.goal, scratch.state, scratch.state.slots[ORDER]
+    changes, nats = 0, 0.0
     for task in range(times * (move == REVISE)):
         scratch.queue[task] = order[times - 1 - task]
     for task in range(times):
@@ -186,12 +158,46 @@ def perform(
         slot = scratch.queue[task] if move == REVISE else NO_SLOT
         if move == REMOVE:
             slot = order[below(scratch.stream, state.totals[N_RULES])]
-        elif move == APPEND:
+        elif len(given):
             _load_tests(scratch, given[task])
-        changes += _move(scratch, settings, move, slot)
+            slot = given[task, REPLACED] if move == ADOPT else slot
+        arguments = scratch, settings, move, slot, as_bool(False)
+        changes += call_float(scratch.steps[MAKE_MOVE], arguments) != NO_CHANGE
     if changes and len(goal.loadings) and move < REMOVE:
-        choose_all_candidates(scratch)
+        call_void(scratch.steps[CHOOSE_ALL], (scratch,))
     for place in range(state.totals[N_RULES]):
         nats += rule_nats(scratch.features, state.rules[order[place]])
     regret = total_change(state.covers[DEFAULT_SLOT], goal.best, state.values)
     return changes, state.totals[N_RULES], state.totals[SIZE], scratch.work[0], regret, nats
+
+
+@kernel
+def try_moves(
+    scratch: Scratch,
+    settings: MoveSettings,
+    move: int,
+    seed: int,
+    first: int,
+    counter: np.ndarray,
+    proposals: np.ndarray,
+    gains: np.ndarray,
+) -> int:
+    """Fill `proposals` and their `gains` with trials of GROW or REVISE, numbered from `first`.
+
+    Threads that share the `counter` share the trials, each of which depends only on its number.
+    Returns the work of those that this one took.
+    """
+    scratch.work[0] = 0
+    while not scratch.signal[0]:
+        task = claim(counter)
+        if task >= len(gains):
+            break
+        start_stream(scratch.stream, seed, move, first, task)
+        scratch.last_column[0] = first + task
+        slot = scratch.state.slots[ORDER, task] if move == REVISE else NO_SLOT
+        arguments = scratch, settings, move, slot, as_bool(True)
+        gains[task] = call_float(scratch.steps[MAKE_MOVE], arguments)
+        scratch.rule[REPLACED] = slot
+        for at in range(len(scratch.rule)):
+            proposals[task, at] = scratch.rule[at]
+    return scratch.work[0]

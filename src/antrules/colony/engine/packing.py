@@ -21,6 +21,8 @@ COLUMN_SHIFT = KIND_SHIFT + 2
 CANDIDATE, LENGTH, FIRST = range(3)
 LONGEST_RULE = 12  # tests; a set is one
 RULE_WIDTH = FIRST + LONGEST_RULE
+# A proposal is a rule, then the slots of the rule just below it and of any that it replaces.
+BELOW, REPLACED, PROPOSAL_WIDTH = range(RULE_WIDTH, RULE_WIDTH + 3)
 
 
 @subkernel

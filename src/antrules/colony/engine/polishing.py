@@ -3,7 +3,7 @@
 import numpy as np
 
 from antrules.colony.engine.conditions import NO_CONDITION, best_condition
-from antrules.colony.engine.histograms import fill_histogram
+from antrules.colony.engine.histograms import summed_changes
 from antrules.colony.engine.packing import (
     CANDIDATE,
     FIRST,
@@ -13,29 +13,11 @@ from antrules.colony.engine.packing import (
     size_of,
 )
 from antrules.colony.engine.pheromone import draw_columns
-from antrules.colony.engine.problem import MoveSettings, condition_nats, rule_nats, select
-from antrules.colony.engine.rowsets import has_support, total_change
-from antrules.colony.engine.scratch import ALL, NET, REACH, Scratch, conjoin
+from antrules.colony.engine.problem import MoveSettings, condition_nats, select
+from antrules.colony.engine.scratch import ALL, NET, REACH, Scratch, conjoin, gain_of, is_better
 from antrules.compiled.bitsets import copy
-from antrules.compiled.jit import as_int, subkernel
+from antrules.compiled.jit import as_int, kernel, subkernel
 from antrules.compiled.streams import below
-
-
-@subkernel
-def gain_of(scratch: Scratch, settings: MoveSettings, rule: np.ndarray) -> float:
-    """What a rule would gain by deciding the rows in ALL, less its penalty."""
-    goal, decided = scratch.goal, scratch.tests[ALL]
-    scratch.work[0] += 8 * len(decided)
-    if not has_support(decided, goal.support, scratch.limits.min_support):
-        return -np.inf
-    gain = total_change(decided, goal.utility[rule[CANDIDATE]], scratch.state.values)
-    return gain - settings.penalty * rule_nats(scratch.features, rule)
-
-
-@subkernel
-def is_better(gain: float, other: float) -> bool:
-    """By more than rounding."""
-    return gain > other + 1e-5 * min(abs(gain), abs(other)) + 1e-6
 
 
 @subkernel
@@ -52,15 +34,13 @@ def _set_condition(scratch: Scratch, rule: np.ndarray, at: int, condition: int) 
     conjoin(tests, tests[REACH], rule[LENGTH], as_int(ALL), as_int(ALL))
 
 
-@subkernel
-def polish(
-    scratch: Scratch, settings: MoveSettings, rule: np.ndarray, room: int, gain: float
-) -> float:
+@kernel
+def polish(scratch: Scratch, settings: MoveSettings, room: int, gain: float) -> float:
     """Drop each condition or swap it for the best one, and add one, while that raises the gain.
 
-    REACH holds the rows that reach the rule, and `gain` is its gain on them. Returns its new gain.
+    REACH holds the rows that reach the edited rule, and `gain` is its gain. Returns its new gain.
     """
-    features, goal = scratch.features, scratch.goal
+    features, goal, rule = scratch.features, scratch.goal, scratch.rule
     stream, tests, candidate = scratch.stream, scratch.tests, rule[CANDIDATE]
     n_columns = draw_columns(scratch.columns, scratch.pheromone[candidate], rule, stream)
     at, unchanged = below(stream, rule[LENGTH] + 1), 0
@@ -78,7 +58,7 @@ def polish(
         without = covered
         for part in range(is_current, 1 + (at < length)):
             conjoin(tests, tests[REACH], length, at if part else length, as_int(ALL))
-            gains, losses = fill_histogram(
+            gains, losses = summed_changes(
                 scratch, candidate, n_columns, scratch.limits.sample, part
             )
             without = covered * part + gains - losses

@@ -19,9 +19,11 @@ from antrules.colony.engine.packing import (
 )
 from antrules.compiled.bits import ALL_BITS, NO_BITS, WORD, lowest_bit
 from antrules.compiled.jit import as_index, subkernel
+from antrules.compiled.job import Job
 from antrules.compiled.lanes import LANES, aligned, padded
 
 KNOWN_PLANE = 8
+_BLOCK = 32 * 8 * WORD  # rows; a whole number of the cache lines of a bitset
 # What `Features.layout` holds for each column.
 START, N_BINS, DEPTH, HAS_ORDER = range(4)
 
@@ -101,19 +103,25 @@ def make_goal(
     support: np.ndarray,
     allowed: np.ndarray,
     order: Order,
+    job: Job,
 ) -> Goal:
     """`factors` is float32, factors x rows."""
     loadings, n_rows = np.ascontiguousarray(loadings, np.float32), len(support)
     room = aligned(len(loadings) + 1, WORD * _n_words(n_rows))
     utility, best, room[:, n_rows:] = room[:-1], room[-1], 0
-    unpadded = np.matmul(loadings, factors, out=utility[:, :n_rows])
-    utility.max(axis=0, out=best)
     ranked = np.argsort(-loadings @ factors.sum(axis=1, dtype=np.float64), kind="stable")
-    benefits = unpadded > unpadded[ranked[0]] if is_graded else unpadded == best[:n_rows]
-    members = bitsets(np.vstack([benefits, np.ones(n_rows, bool)]))
     by_row = np.zeros(factors.size * is_graded + LANES, np.float32)  # a load may overrun the end
-    if is_graded:
-        by_row[:-LANES].reshape(n_rows, -1)[:] = factors.T
+
+    def fill(start: int) -> np.ndarray:
+        rows = slice(start, min(start + _BLOCK, n_rows))
+        worth = np.matmul(loadings, factors[:, rows], out=utility[:, rows])
+        worth.max(axis=0, out=best[rows])
+        if is_graded:
+            by_row[:-LANES].reshape(n_rows, -1)[rows] = factors[:, rows].T
+        benefits = worth > worth[ranked[0]] if is_graded else worth == best[rows]
+        return bitsets(np.vstack([benefits, np.ones(worth.shape[1], bool)]))
+
+    members = np.hstack(job.map(fill, range(0, n_rows, _BLOCK)))
     loadings = loadings if is_graded else loadings[:0, :0].copy()
     return Goal(utility, best, loadings, by_row, members, ranked, support, allowed, order)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from random import Random
+from threading import Event
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from antrules.colony.engine.criteria import Criterion
 from antrules.colony.engine.editor import ListEditor
 from antrules.colony.engine.packing import CANDIDATE, default_only
 from antrules.colony.engine.pheromone import lay_pheromone
-from antrules.colony.engine.problem import MoveSettings
 
 _CAUTIOUS = (False, True, True, True, False, True)  # whether each colony starts with pure rules
 _MOST_RANDOM_PAIRS = 150_000  # cap on random starts x columns, in one greedy pass
@@ -33,6 +33,7 @@ class Search:
     random: Random
     n_ants: int  # between updates of the pheromone
     use_pheromone: bool
+    abandoned: Event  # once it is set, any list will do
     ants: int = 0
     history: list[tuple[float, np.ndarray]] | None = None  # best loss and pheromone, by update
     _budget: float = 1
@@ -70,7 +71,7 @@ class Search:
             built = self._build(rules, random_start and turn == 1, cautious)
             next_build_ends = 2 * self.work - begun
             found.append(self._improve(built, shared * turn / len(starts)))
-            if max(next_build_ends, self.work) > shared:
+            if max(next_build_ends, self.work) > shared or self.abandoned.is_set():
                 break
         return self.resume(min(found, key=lambda solution: solution.loss), budget)
 
@@ -106,7 +107,7 @@ class Search:
                 now, max(1, factor / 2**turn), loss_weight=tuning.CAUTIOUS_LOSS_WEIGHT
             )
             editor.grow(8 + min(2 * n_candidates, 64) + editor.n_rules)
-        while now.regret > 0:
+        while now.regret > 0 and not self.abandoned.is_set():
             self._set_penalty(now, factor)
             changes = editor.grow(4 + min(2 * n_candidates, 64) + editor.n_rules // 2 + changes)
             if random_start and factor == 1:
@@ -130,6 +131,8 @@ class Search:
         editor, current, idle = self.editor, best, 0
         editor.load(best.rules)
         while self.work < until and idle < tuning.PATIENCE + 2 * len(best.rules):
+            if self.abandoned.is_set():
+                break
             found = self._run_ant(current)
             idle = 0 if found.loss < best.loss - 1e-6 else idle + 1
             best = best if idle else found
@@ -168,7 +171,7 @@ class Search:
         return editor.size >= caps.max_conditions or editor.n_rules >= caps.max_rules
 
     def _set_penalty(self, now: Solution, factor: float, **others: float) -> None:
-        self.editor.settings = MoveSettings(factor * self.criterion.penalty(now.regret), **others)
+        self.editor.set_penalty(factor * self.criterion.penalty(now.regret), **others)
 
     def _solution(self) -> Solution:
         regret, nats = self.editor.regret, self.editor.nats

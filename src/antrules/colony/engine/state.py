@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from antrules.colony.engine.packing import CANDIDATE, RULE_WIDTH, rule_size
-from antrules.colony.engine.rowsets import assign
+from antrules.colony.engine.rowsets import assign, assign_all
 from antrules.compiled.bits import WORD
 from antrules.compiled.bitsets import copy, remove
-from antrules.compiled.jit import as_index, as_int, subkernel
+from antrules.compiled.jit import as_index, as_int, scratch, subkernel
 from antrules.compiled.lanes import aligned
 
 N_RULES, SIZE, N_CHECKPOINTS = range(3)
-ORDER, RANK, REVISED_AT = range(3)
+ORDER, RANK = range(2)
 DEFAULT_SLOT, NO_SLOT = 0, -1
-NEVER = -1  # in REVISED_AT, for a rule that is due for revision
+NEVER = -1  # in `revised_at`, for a rule that is due for revision
 _CHECKPOINT = 16  # ranks between the stored sets of rows that are still undecided
 
 
@@ -23,7 +23,8 @@ class SearchState(NamedTuple):
 
     rules: np.ndarray  # by slot
     covers: np.ndarray  # by slot: the bitset of rows that match
-    slots: np.ndarray  # ORDER: by rank. RANK: by slot. REVISED_AT: its rows at the last revision
+    revised_at: np.ndarray  # by slot: how many rows it decided at its last revision
+    slots: np.ndarray  # ORDER: by rank. RANK: by slot
     owners: np.ndarray  # int32: the slot of the rule that decides each row
     values: np.ndarray  # float32: the utility of that rule's candidate
     checkpoints: np.ndarray  # bitsets: the rows that reach rank 0, _CHECKPOINT, and so on
@@ -31,18 +32,35 @@ class SearchState(NamedTuple):
 
 
 def make_state(everyone: np.ndarray, max_rules: int) -> SearchState:
-    slots, n_words = max_rules + 1, len(everyone)
-    covers = aligned(slots, n_words, np.uint64)  # most slots are never touched
-    checkpoints = aligned(slots // _CHECKPOINT + 1, n_words, np.uint64)
-    covers[DEFAULT_SLOT] = checkpoints[0] = everyone
+    n_slots = max_rules + 1
+    covers = aligned(n_slots, len(everyone), np.uint64)  # most slots are never touched
+    covers[DEFAULT_SLOT] = everyone
+    return _state_of(np.zeros((n_slots, RULE_WIDTH), np.int64), covers, np.zeros(n_slots, np.int64))
+
+
+def replica_of(state: SearchState) -> SearchState:
+    """For trials of moves, which change no slot's rule or cover, and so can share them."""
+    return _state_of(state.rules, state.covers, state.revised_at)
+
+
+def copy_state(state: SearchState, replica: SearchState) -> None:
+    replica.slots[:], replica.owners[:], replica.values[:] = state.slots, state.owners, state.values
+    replica.totals[:] = state.totals[N_RULES], state.totals[SIZE], 1
+
+
+def _state_of(rules: np.ndarray, covers: np.ndarray, revised_at: np.ndarray) -> SearchState:
+    n_slots, n_words = covers.shape
+    checkpoints = aligned(n_slots // _CHECKPOINT + 1, n_words, np.uint64)
+    checkpoints[0] = covers[DEFAULT_SLOT]
     return SearchState(
-        np.zeros((slots, RULE_WIDTH), np.int64),
+        rules,
         covers,
-        np.zeros((3, slots), np.int64),
-        aligned(1, WORD * n_words, np.int32)[0],
-        aligned(1, WORD * n_words)[0],
-        checkpoints,
-        np.zeros(3, np.int64),
+        revised_at,
+        slots=np.zeros((2, n_slots), np.int64),
+        owners=aligned(1, WORD * n_words, np.int32)[0],
+        values=aligned(1, WORD * n_words)[0],
+        checkpoints=checkpoints,
+        totals=scratch(3, np.int64),
     )
 
 
@@ -72,24 +90,12 @@ def _rerank(state: SearchState, source: int, target: int) -> int:
 
 
 @subkernel
-def insert(
-    state: SearchState,
-    utility: np.ndarray,
-    rule: np.ndarray,
-    cover: np.ndarray,
-    decided: np.ndarray,
-    place: int,
-) -> int:
-    """Put a rule just above the rank `place`, and return its slot: the one freed last."""
+def insert(state: SearchState, utility: np.ndarray, decided: np.ndarray, place: int) -> None:
+    """Put the rule in the first free slot, the one freed last, just above the rank `place`."""
     state.totals[N_RULES] += 1
-    state.totals[SIZE] += rule_size(rule)
     slot = _rerank(state, state.totals[N_RULES], place)
-    for at in range(RULE_WIDTH):
-        state.rules[slot, at] = rule[at]
-    copy(cover, state.covers[slot])
-    for word in range(len(decided)):
-        assign(decided[word], word, slot, utility[rule[CANDIDATE]], state.owners, state.values)
-    return slot
+    state.totals[SIZE] += rule_size(state.rules[slot])
+    assign_all(decided, slot, utility[state.rules[slot, CANDIDATE]], state.owners, state.values)
 
 
 @subkernel
@@ -100,19 +106,22 @@ def take_out(
     slot = _rerank(state, place, state.totals[N_RULES])
     state.totals[N_RULES] -= 1
     state.totals[SIZE] -= rule_size(state.rules[slot])
-    n_words = work = 0
+    n_words = 0
     for word in range(len(decided)):
         words[n_words] = word
         n_words += decided[word] != 0
-    for rank in range(place, state.totals[N_RULES] + 1):
-        successor = state.slots[ORDER, rank]
+    work = n_words * (state.totals[N_RULES] + 1 - place)
+    while n_words:
+        successor, n_left = state.slots[ORDER, place], as_index(0)
         cover, values = state.covers[successor], utility[state.rules[successor, CANDIDATE]]
         for at in range(n_words):
-            pending = as_index(words[at])
+            pending = words[at]
             bits = decided[pending] & cover[pending]
             if bits:
                 decided[pending] ^= bits
                 assign(bits, as_int(pending), successor, values, state.owners, state.values)
                 work += 4
-        work += n_words
+            words[n_left] = pending
+            n_left += as_index(decided[pending] != 0)
+        place, n_words = place + 1, as_int(n_left)
     return work

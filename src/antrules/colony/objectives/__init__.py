@@ -47,3 +47,10 @@ class Objective(Protocol):
 
     def distilled(self, soft: SoftLabels) -> Utility:
         """Mostly the teacher's targets, on real and synthetic rows."""
+
+
+class NumberObjective(Objective, Protocol):
+    """For a target of which each rule states one number."""
+
+    def summarise(self, deciding: np.ndarray, n_rules: int, support: np.ndarray) -> Summary:
+        """`deciding` has each real row's rule."""

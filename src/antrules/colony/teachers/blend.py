@@ -25,8 +25,11 @@ def teach(rows: CoarseCases, bins: np.ndarray, job: Job) -> SoftLabels:
     """`rows` must be sorted by class."""
     n_real, totals = len(rows.classes), rows.class_totals()
     held = np.arange(0, n_real, stride := -(-n_real // _MOST_VALIDATION_ROWS))
-    votes, likelihoods = _votes(rows, bins, stride, job), _likelihoods(rows, bins, job)
-    linear = ridge_scores(rows, bins)
+    linear, votes, likelihoods = job.gather(
+        partial(ridge_scores, rows, bins),
+        partial(_votes, rows, bins, stride, job),
+        partial(_likelihoods, rows, bins, job),
+    )
     prior = np.log(totals / totals.sum() + 1e-30).astype(np.float32)[:, None]
 
     def scores(part: slice | np.ndarray) -> np.ndarray:

@@ -122,7 +122,7 @@ def grow_tree(tree: Tree, batch: np.ndarray, level_gain: float) -> int:
         pair += np.int32(tree.curvatures[at] / curvature_unit)
         tree.rows[0, at], tree.pairs[0, at], total = batch[at], pair, total + pair
     waiting[0, START], waiting[0, STOP], waiting[0, NUMBER], waiting[0, DEPTH] = 0, size, 0, 0
-    top, waiting[0, TOTAL] = 0, total
+    top, waiting[0, TOTAL] = as_int(0), total
     while top >= 0:
         node = waiting[top]
         start, stop, number, total = node[START], node[STOP], node[NUMBER], node[TOTAL]

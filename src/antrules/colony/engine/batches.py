@@ -1,0 +1,57 @@
+"""Sharing the moves on a large table among threads.
+
+A batch of moves is tried on the same list, each thread with its own replica. Those that gain are
+then made, best first, if they still do. Batches depend on the list and never on the threads.
+"""
+
+import numpy as np
+
+from antrules.colony import tuning
+from antrules.colony.engine.editor import ListEditor
+from antrules.colony.engine.moves import ADOPT, GROW, NO_CHANGE, REVISE, try_moves
+from antrules.colony.engine.packing import PROPOSAL_WIDTH
+from antrules.colony.engine.problem import Features, Goal, Limits
+from antrules.colony.engine.scratch import Scratch, make_replica
+from antrules.colony.engine.state import copy_state
+from antrules.compiled.job import Job
+
+
+class BatchEditor(ListEditor):
+    def __init__(self, features: Features, goal: Goal, limits: Limits, job: Job, seed: int) -> None:
+        super().__init__(features, goal, limits, job, seed)
+        self._seed, self._n_tried = seed, 0
+        self._replicas: list[Scratch] = []
+
+    def grow(self, attempts: int) -> int:
+        changes = 0
+        while attempts:
+            # The fewer rules there are, the more likely two new ones are to take the same rows.
+            n_batches = -(
+                -attempts // max(tuning.LEAST_BATCH, int(tuning.BATCH_A_RULE * self.n_rules))
+            )
+            size = attempts // n_batches
+            changes, attempts = changes + self._perform_batch(GROW, size), attempts - size
+        return changes
+
+    def _revise_due(self) -> int:
+        return self._perform_batch(REVISE, self.n_rules)
+
+    def _perform_batch(self, move: int, size: int) -> int:
+        n_threads = min(self.job.n_threads, size)
+        while len(self._replicas) < n_threads:
+            self._replicas.append(make_replica(self._scratch))
+        proposals, gains = np.empty((size, PROPOSAL_WIDTH), np.int64), np.empty(size)
+        n_claimed = np.zeros(1, np.int64)
+        batch = self.settings, move, self._seed, self._n_tried, n_claimed
+
+        def try_on(replica: Scratch) -> int:
+            if n_claimed[0] >= size:  # no thread was free in time
+                return 0
+            copy_state(self._state, replica.state)
+            return try_moves(replica, *batch, proposals, gains)
+
+        self._scratch.work[0] += sum(self.job.map(try_on, self._replicas[:n_threads]))
+        self.job.check()
+        self._n_tried += size
+        best = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains != NO_CHANGE)]
+        return self._perform(ADOPT, len(best), proposals[best])
