@@ -17,6 +17,7 @@ from antrules.binning.thresholds import roundest
 from antrules.frames.cases import Cases
 from antrules.frames.cells import Cells
 from antrules.frames.columns import FEWEST_ROWS_NAMED, MAX_KNOWN_VALUES, Kind
+from antrules.stats.ranks import ranked
 
 MAX_BINS = 2**16
 MAX_CATEGORIES = 254
@@ -48,12 +49,9 @@ def bin_table(
         name, cells = table.names[position], table.cells(position)
         if cells.identifier:
             return None
-        meaning: Bins
         if cells.kind.has_order:
-            meaning = _bin_ranges(name, position, cells, training.weights, max_bins, row)
-        else:
-            meaning = _bin_categories(name, position, cells, training, max_categories, row)
-        return meaning if row.min() < row.max() else None
+            return _bin_ranges(name, position, cells, training.weights, max_bins, row)
+        return _bin_categories(name, position, cells, training, max_categories, row)
 
     columns: list[Bins] = []
     for at, meaning in enumerate(
@@ -73,35 +71,36 @@ def _bin_ranges(
     weights: np.ndarray | None,
     max_bins: int,
     out: np.ndarray,
-) -> RangeBins:
+) -> RangeBins | None:
+    """Writes each row's bin to `out`. None if they are all in one."""
     missing = cells.missing()
-    known = np.flatnonzero(~missing) if missing.any() else slice(None)
-    distinct, ranks = _rank(cells.values[known])
+    n_missing = np.count_nonzero(missing)
+    known = (~missing).nonzero()[0] if n_missing else slice(None)
+    distinct, ranks = ranked(cells.values[known])
     lows = highs = distinct
+    bins = np.arange(1, min(len(distinct) + 1, max_bins), dtype=np.uint16)
     if len(distinct) >= max_bins:
         totals = np.bincount(ranks, None if weights is None else weights[known])
-        groups = _share_out(totals, max_bins - 1)
-        starts = np.flatnonzero(np.diff(groups, prepend=-1))
-        if cells.kind == Kind.NUMBER:  # so that round thresholds stay among the cuts
-            numbers, _ = roundest(distinct[starts[:-1]], distinct[starts[1:]])
-            starts = np.union1d(0, distinct.searchsorted(numbers).clip(starts[:-1], starts[1:]))
-        lows, highs = distinct[starts], distinct[np.append(starts[1:], len(distinct)) - 1]
-        ranks = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(distinct)))[ranks]
-    out[:] = MISSING_BIN
-    out[known] = ranks + 1
-    column = cells.column(name, position, cells.categories)
-    return RangeBins(column, lows, highs)
+        starts = _bin_starts(distinct, totals, max_bins - 1, cells.kind == Kind.NUMBER)
+        sizes = np.diff(starts, append=len(distinct))
+        lows, highs = distinct[starts], distinct[starts + sizes - 1]
+        bins = bins[: len(starts)].repeat(sizes)
+    if n_missing:
+        out[:] = MISSING_BIN
+    out[known] = bins.take(ranks)
+    if len(lows) + bool(n_missing) < 2:
+        return None
+    return RangeBins(cells.column(name, position, cells.categories), lows, highs)
 
 
-def _rank(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct values in order, and each value's index among them."""
-    if values.dtype.kind == "i" and len(values):
-        least = int(values.min())
-        if int(values.max()) - least < 8 * len(values):  # counting beats sorting
-            offsets = values.astype(np.int64) - least
-            present = np.bincount(offsets) > 0
-            return np.flatnonzero(present) + least, (np.cumsum(present) - 1)[offsets]
-    return np.unique(values, return_inverse=True)
+def _bin_starts(distinct: np.ndarray, totals: np.ndarray, n_bins: int, rounds: bool) -> np.ndarray:
+    """The place of each bin's least value. If it `rounds`, round numbers stay among the cuts."""
+    starts = np.flatnonzero(np.diff(_share_out(totals, n_bins), prepend=-1))
+    if not rounds:
+        return starts
+    numbers, _ = roundest(distinct[starts[:-1]], distinct[starts[1:]])
+    starts = np.append(0, distinct.searchsorted(numbers).clip(starts[:-1], starts[1:]))
+    return starts[np.diff(starts, prepend=-1) > 0]
 
 
 def _share_out(weights: np.ndarray, n_groups: int) -> np.ndarray:
@@ -116,10 +115,12 @@ def _share_out(weights: np.ndarray, n_groups: int) -> np.ndarray:
 
 def _bin_categories(
     name: str, position: int, cells: Cells, training: Cases, most: int, out: np.ndarray
-) -> CategoryBins:
-    shifted = cells.values.astype(np.intp) + 1
-    rows = np.bincount(shifted, minlength=len(cells.categories) + 1)[1:]
-    seen = kept = np.flatnonzero(rows)
+) -> CategoryBins | None:
+    """Writes each row's bin to `out`. None if they are all in one."""
+    shifted = np.add(cells.values, 1, dtype=np.intp)  # so that 0 is for missing
+    all_rows = np.bincount(shifted, minlength=len(cells.categories) + 1)
+    rows = all_rows[1:]
+    seen = kept = rows.nonzero()[0]
     # A value that names one row, or one family's ticket, must not be memorised.
     if len(seen) > 5 and 2 * np.count_nonzero(rows == 1) > len(seen) and 4 * len(seen) > rows.sum():
         kept = np.flatnonzero(rows >= FEWEST_ROWS_NAMED)
@@ -131,11 +132,13 @@ def _bin_categories(
         evidence = class_evidence(shifted, len(rows) + 1, training)[1:][codes].round(6)
         most = min(most, max(MAX_CATEGORIES, int(np.count_nonzero(evidence > 1))))
         codes = [codes[at] for at in np.sort(np.argsort(-evidence, kind="stable")[:most])]
-    lookup = np.full(len(rows) + 1, OTHER_BIN, np.uint16)
+    if bool(all_rows[0]) + len(codes) + (len(codes) < len(seen)) < 2:
+        return None
+    lookup = np.full(len(all_rows), OTHER_BIN, np.uint16)
     lookup[0] = MISSING_BIN
     lookup[1:][codes] = np.arange(FIRST_CATEGORY_BIN, FIRST_CATEGORY_BIN + len(codes))
-    out[:] = lookup[shifted]
-    categories = tuple(cells.categories[code] for code in codes)
+    out[:] = lookup.take(shifted)
+    categories = tuple(map(cells.categories.__getitem__, codes))
     few = cells.kind == Kind.CATEGORY and len(codes) == len(seen) <= MAX_KNOWN_VALUES
     column = cells.column(name, position, categories if few else ())
     return CategoryBins(column, categories, len(seen))
@@ -143,7 +146,7 @@ def _bin_categories(
 
 def class_evidence(codes: np.ndarray, n_codes: int, training: Cases) -> np.ndarray:
     """Each value's log-likelihood ratio against the overall class shares."""
-    pairs, index = _rank(codes * training.n_strata + training.strata)
+    pairs, index = ranked(codes * training.n_strata + training.strata)
     counts = np.bincount(index, training.weights)
     value, label = np.divmod(pairs, training.n_strata)
     totals = training.class_totals()

@@ -5,12 +5,12 @@ without one, bin 1 holds rare and unseen values, and each later bin one category
 """
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from antrules.binning.thresholds import number_between, time_between
+from antrules.caching import cached_property
 from antrules.frames.columns import Column, Kind
 from antrules.frames.forms import cut_between
 from antrules.model.conditions import Condition, Op, Value
@@ -70,8 +70,11 @@ class RangeBins:
 
     @cached_property
     def _is_whole(self) -> bool:
-        ends = np.concatenate([self.lows, self.highs])
-        return self.is_plain_number and bool(((ends == np.round(ends)) & (abs(ends) < 2**51)).all())
+        if not self.is_plain_number:
+            return False
+        reach = max(map(abs, self.lows[:1].tolist() + self.highs[-1:].tolist()), default=0)
+        ends = () if self.lows.dtype.kind in "iu" else (self.lows, self.highs)
+        return reach < 2**51 and not any(np.count_nonzero(x != np.floor(x)) for x in ends)
 
     def _is_one_number(self, bin: int) -> bool:
         """Whether a bin is one value of a flag, or a whole number between its two neighbours."""

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,11 +9,14 @@ import numpy as np
 from antrules.binning.binned import Binned
 from antrules.binning.bins import Bins, RangeBins
 from antrules.binning.cuts import FEW_VALUES, choose_cuts, roundness
+from antrules.caching import cached_property
 from antrules.compiled.job import Job
+from antrules.stats.ranks import ranked
 
 FINE_BINS = 4096  # from which the cuts are chosen
 MOST_BINS = 256
 HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_BLOCK_ROWS = 2**16
 _ROUND_CUTS = 8  # of a column, that count as round whatever they are
 _EVEN_CUTS = (12, 160)  # on short tables, and on the longest
 
@@ -65,22 +67,22 @@ class CoarseCases(CoarseBins):
     @classmethod
     def of(cls, fine: Binned, job: Job) -> Self:
         training, n_rows = fine.training, fine.bins.shape[1]
-        classes = training.strata.astype(np.int32)
-        weights = (np.ones(n_rows) if training.weights is None else training.weights).astype("f4")
+        classes, weights = training.strata.astype(np.int32), training.row_weights().astype("f4")
         n_even = int(np.clip(np.sqrt(n_rows) / 3, *_EVEN_CUTS))
-        bins = fine.bins.astype(np.uint8)
+        bins = np.empty(fine.bins.shape, np.uint8)
 
-        digits = tuple(job.map(roundness, fine.columns))
-
-        def coarsen(at: int) -> np.ndarray | None:
+        def coarsen(at: int) -> tuple[np.ndarray, np.ndarray | None]:
             column, cells = fine.columns[at], fine.bins[at]
+            digits = roundness(column)
             if not isinstance(column, RangeBins) or column.n_bins <= max(1.5 * n_even, FEW_VALUES):
-                return None
-            ends = choose_cuts(cells, digits[at], classes, weights, training.n_strata, n_even)
+                bins[at] = cells
+                return digits, None
+            ends = choose_cuts(cells, digits, classes, weights, training.n_strata, n_even)
             bins[at] = coarsened(cells, ends)
-            return ends
+            return digits, ends
 
-        ends = tuple(job.map(coarsen, range(len(bins))))
+        found = job.map(coarsen, range(len(bins)))
+        digits, ends = (tuple(each[part] for each in found) for part in (0, 1))
         return cls(fine, np.arange(n_rows), ends, bins, digits, classes, weights)
 
     @property
@@ -105,23 +107,25 @@ class CoarseCases(CoarseBins):
     def class_totals(self) -> np.ndarray:
         return np.bincount(self.classes, self.weights, self.n_classes)
 
-    def in_order(self) -> Self:
+    def in_order(self, job: Job | None = None) -> Self:
         """Sorted by class and then by content, so that the order given cannot affect the rules."""
-        keys = self.weights.view(np.uint32).astype(np.uint64)
+        job, keys = job or Job(), self.weights.view(np.uint32).astype(np.uint64)
         if (y := self.fine.training.y).dtype.kind == "f":  # the strata say only part of it
             # By rank, so that neither the amounts' unit nor their origin affects the rules.
-            keys += np.unique(y[self.positions], return_inverse=True)[1].astype(np.uint64)
-        keys = row_hashes(self.bins, keys)
-        return self.take(np.argsort(self.classes.astype(np.uint64) << 53 | keys >> 11))
+            keys += ranked(y.take(self.positions))[1].view(np.uint64)
 
-    def take(self, rows: np.ndarray) -> Self:
-        return replace(
-            self,
-            positions=self.positions[rows],
-            bins=self.bins.take(rows, axis=1),
-            classes=self.classes[rows],
-            weights=self.weights[rows],
-        )
+        def mix(start: int) -> None:
+            rows = slice(start, start + _BLOCK_ROWS)
+            hashes = row_hashes(self.bins[:, rows], keys[rows])
+            keys[rows] = self.classes[rows].astype(np.uint64) << 53 | hashes >> 11
+
+        job.map(mix, range(0, len(keys), _BLOCK_ROWS))
+        return self.take(keys.argsort(), job)
+
+    def take(self, rows: np.ndarray, job: Job | None = None) -> Self:
+        parts = [self.bins, self.positions, self.classes, self.weights]
+        bins, positions, classes, weights = (job or Job()).map(lambda x: x.take(rows, -1), parts)
+        return replace(self, positions=positions, bins=bins, classes=classes, weights=weights)
 
 
 def coarsened(fine_bins: np.ndarray, ends: np.ndarray) -> np.ndarray:

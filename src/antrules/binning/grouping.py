@@ -18,6 +18,7 @@ from antrules.binning.bins import (
     CategoryBins,
     GroupBins,
 )
+from antrules.compiled.job import Job
 from antrules.frames.cases import Cases
 
 CATEGORY_BINS = 42
@@ -27,17 +28,25 @@ _CLEAR_RATIO = 3.0  # of the variance between values to what chance gives; two t
 _FALSE_ALARMS = 0.05  # the chance that any value of a column of noise stands out
 
 
-def grouped(binned: Binned, with_groups: bool = True) -> Binned:
+def grouped(binned: Binned, with_groups: bool = True, job: Job | None = None) -> Binned:
     """To each of the new columns, the values that it does not have are rare."""
-    found: list[tuple[Bins, np.ndarray]] = []
-    for column, cells in zip(binned.columns, binned.bins, strict=True):
-        if isinstance(column, CategoryBins) and column.n_bins > CATEGORY_BINS:
-            found += _parts(column, cells, binned.training, with_groups)
-        else:
-            found.append((column, cells))
-    columns = tuple(column for column, _ in found)
-    if [*map(id, columns)] == [*map(id, binned.columns)]:
+
+    def parts(at: int) -> list[tuple[Bins, np.ndarray]]:
+        column, cells = binned.columns[at], binned.bins[at]
+        assert isinstance(column, CategoryBins)
+        return [*_parts(column, cells.astype(np.intp), binned.training, with_groups)]
+
+    crowded = [
+        at
+        for at, column in enumerate(binned.columns)
+        if isinstance(column, CategoryBins) and column.n_bins > CATEGORY_BINS
+    ]
+    if not crowded:
         return binned
+    split = dict(zip(crowded, (job or Job()).map(parts, crowded), strict=True))
+    pairs = enumerate(zip(binned.columns, binned.bins, strict=True))
+    found = [part for at, whole in pairs for part in split.get(at, [whole])]
+    columns = tuple(column for column, _ in found)
     bins = np.array([cells for _, cells in found], np.uint16)
     return Binned(binned.training, columns, bins.reshape(len(columns), binned.bins.shape[1]))
 
@@ -68,22 +77,23 @@ def _recoded(cells: np.ndarray, column: CategoryBins, groups: list[np.ndarray]) 
     lookup[MISSING_BIN] = MISSING_BIN
     for bin, values in enumerate(groups, FIRST_CATEGORY_BIN):
         lookup[FIRST_CATEGORY_BIN + values] = bin
-    return lookup[cells]
+    return lookup.take(cells)
 
 
 def _effects(
     column: CategoryBins, cells: np.ndarray, training: Cases
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Each value's rows and its shrunk effect on the target; and the column's variance ratio."""
-    weights, targets = training.row_weights(), training.y.astype(np.float64)
+    weights, targets = training.weights, training.y.astype(np.float64)
     if not training.target.classes:  # or the values of a few large amounts would seem to differ
         targets = targets.clip(*np.quantile(targets, [0.005, 0.995]))
     targets -= np.average(targets, weights=weights)
-    targets /= np.abs(targets).max() or 1
-    rows = np.bincount(cells, weights, column.n_bins).clip(1e-30)
-    means = np.bincount(cells, weights * targets, column.n_bins) / rows
-    freedom = max(weights.sum() - column.n_bins, 1)
-    within = weights @ np.square(targets - means[cells]) / freedom + 1e-12
+    targets /= max(targets.max(), -targets.min()) or 1
+    weighted = targets if weights is None else weights * targets
+    rows = np.maximum(np.bincount(cells, weights, column.n_bins), 1e-30)
+    means = np.bincount(cells, weighted, column.n_bins) / rows
+    freedom = max(rows.sum() - column.n_bins, 1)
+    within = max(weighted @ targets - rows @ np.square(means), 0) / freedom + 1e-12
     rows, means = rows[FIRST_CATEGORY_BIN:], means[FIRST_CATEGORY_BIN:]
     # Over all the values, since those that have bins may have been chosen for their effects.
     ratio = float(rows @ np.square(means) / within / column.n_seen)
@@ -93,7 +103,7 @@ def _effects(
 
 def _stand_out(column: CategoryBins, cells: np.ndarray, training: Cases) -> np.ndarray:
     """Whether each value differs from the rest by more than the luckiest of its rivals would."""
-    evidence = class_evidence(cells.astype(np.intp), column.n_bins, training)
+    evidence = class_evidence(cells, column.n_bins, training)
     least = chdtri(max(training.n_strata - 1, 1), _FALSE_ALARMS / column.n_seen) / 2
     return evidence[FIRST_CATEGORY_BIN:] > least
 

@@ -6,6 +6,7 @@ from antrules.constraints.problem import Problem
 from antrules.frames.cases import Cases
 from antrules.model.kinds import kind_of
 from antrules.model.text.values import label_text, name_text
+from antrules.stats.ranks import centred_ranks
 
 _CLEARLY = 3.0  # standard errors
 
@@ -35,12 +36,6 @@ def _trend_evidence(sample: Cases, name: str, codes: tuple[float, ...], y: np.nd
     weights = sample.row_weights()[known]
     if not len(weights):
         return 0.0
-    first, second = (_centred_ranks(each[known], weights) for each in (cells.values, y))
+    first, second = (centred_ranks(each[known], weights) for each in (cells.values, y))
     spread = np.sqrt((weights @ first**2) * (weights @ second**2) / weights.sum())
     return float(weights @ (first * second) / (spread or 1))
-
-
-def _centred_ranks(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    places = np.unique(values, return_inverse=True)[1]
-    totals = np.bincount(places, weights)
-    return (totals.cumsum() - totals / 2 - totals.sum() / 2)[places]

@@ -50,7 +50,7 @@ class Problem:
         """Whether a floor will choose the cut afterwards."""
         return bool(floors_of(self.goal))
 
-    @property
+    @cached_property
     def usable(self) -> list[int]:
         """The columns to search, by name, so that their order and case cannot affect the rules."""
         names = sorted(
@@ -74,7 +74,7 @@ class Problem:
 
     def table_weights(self) -> np.ndarray:
         """How much of the table each row of the sample stands for."""
-        return self.sample.row_weights() / self.rates[self.sample.strata]
+        return self.sample.row_weights() / self.rates.take(self.sample.strata)
 
     def completed(self, model: M) -> M:
         """The model, with the categories of all the rows in its header."""

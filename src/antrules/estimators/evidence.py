@@ -6,12 +6,12 @@ change what is estimated, and tell nothing new.
 """
 
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
 from antrules.binning.sampling import sampling_rates
+from antrules.caching import cached_property
 from antrules.frames.cases import Cases
 from antrules.frames.cells import Cells
 from antrules.frames.columns import Kind
@@ -75,17 +75,24 @@ class _DistinctRows:
 
     def __init__(self, training: Cases, harmless: int) -> None:
         table, y = training.table, training.y
-        self._training = training
+        self._training, self._harmless = training, harmless
         self._x = np.zeros(len(y), np.uint64)
-        start, n_columns = 0, len(table.names)
-        while start < n_columns and (not start or _n_repeats(self._x) > harmless):
+        start, n_columns, self._may_repeat = 0, len(table.names), True
+        while start < n_columns and self._may_repeat:
             # A few columns usually tell all the rows apart.
             positions = range(start, start := min(4 * start + 6, n_columns))
             self._x = digests(chain([self._x], map(words, map(table.cells, positions))), len(y))
+            self._may_repeat = start == n_columns or _n_repeats(self._x) > harmless
+
+    @property
+    def has_repeats(self) -> bool:
+        return self._may_repeat and _n_repeats(self._digests) > self._harmless
+
+    @cached_property
+    def _digests(self) -> np.ndarray:
+        y = self._training.y
         parts = [y[name].astype(np.float64) for name in y.dtype.names] if y.dtype.names else [y]
-        outcomes = (words(Cells(Kind.NUMBER, part)) for part in parts)
-        self._digests = digests([self._x, *outcomes], len(y))
-        self.has_repeats = start == n_columns and _n_repeats(self._digests) > harmless
+        return digests([self._x, *(words(Cells(Kind.NUMBER, part)) for part in parts)], len(y))
 
     @cached_property
     def _grouping(self) -> tuple[np.ndarray, np.ndarray]:

@@ -1,11 +1,13 @@
 """Rows with their roles: what every learner, pass and measure is given."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from antrules.caching import cached_property
 from antrules.errors import AntrulesError
 from antrules.frames.codings import AMOUNTS, CLASSES, Coding, coding_of
 from antrules.frames.columns import Label, Target
@@ -16,6 +18,7 @@ from antrules.frames.weights import WeightSums, read_weights
 # The columns that are neither inputs, outcomes nor weights. They travel with their rows by name.
 Role = Literal["groups", "times"]
 ROLES: tuple[Role, ...] = get_args(Role)
+T = TypeVar("T")
 ClassWeight = dict[Label, float] | str | None
 
 UNLABELLED = Target("", ("any",))  # rows without outcomes count as if all were of one class
@@ -139,13 +142,26 @@ class Cases:
         return replace(self, strata=bands, n_strata=len(edges) + 1)
 
     def class_totals(self) -> np.ndarray:
+        if self.weights is None:
+            return self._rows_by_class.astype(np.float64)
         return np.bincount(self.strata, self.weights, self.n_strata).astype(np.float64)
 
     def rows_by_class(self) -> np.ndarray:
+        return self._rows_by_class.copy()
+
+    @cached_property
+    def _rows_by_class(self) -> np.ndarray:
         # In blocks, because bincount would copy all the strata to 64 bits.
         blocks = (self.strata[at : at + 2**18] for at in range(0, len(self.strata), 2**18))
         counts = (np.bincount(block, minlength=self.n_strata) for block in blocks)
         return sum(counts, np.zeros(self.n_strata, np.int64))
+
+    def remembered(self, derive: Callable[..., T], *arguments: Hashable) -> T:
+        """`derive(self, *arguments)`, worked out once, as the rows never change."""
+        derived = vars(self).setdefault("_derived", {})
+        if (key := (derive, *arguments)) not in derived:
+            derived[key] = derive(self, *arguments)
+        return derived[key]
 
     def take(self, rows: np.ndarray | slice) -> "Cases":
         """By positions, a mask or a slice."""
@@ -163,7 +179,7 @@ class Cases:
     def weighted(self, weights: np.ndarray | None) -> "Cases":
         """The same rows under other weights. Rows of weight zero are gone, as if never given."""
         if weights is None or (weights == 1).all():
-            return replace(self, weights=None)
+            return self if self.weights is None else replace(self, weights=None)
         if weights.all():
             return replace(self, weights=weights)
         kept = np.flatnonzero(weights)

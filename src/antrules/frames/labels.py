@@ -22,6 +22,7 @@ from antrules.frames.scalars import (
 from antrules.frames.vocabulary import Vocabulary
 
 _BLOCK = 2**18
+_FEW_NUMBERS = 128  # labels within such a range are their own codes
 
 
 def read_labels(y: Any) -> tuple[Target, np.ndarray]:
@@ -123,6 +124,12 @@ def _factorize(y: Any) -> tuple[np.ndarray, list[Any]]:
             return factorized(list(values))
         except TypeError:
             raise AntrulesError("Unknown label type: each row needs a single label.") from None
+    if values.dtype.kind in "biu" and len(values):
+        least, most = int(values.min()), int(values.max())
+        if most - least < _FEW_NUMBERS:
+            codes = np.empty(len(values), np.int8)
+            np.subtract(values, least, codes, casting="unsafe")
+            return codes, np.array(range(least, most + 1), values.dtype).tolist()
     blocks = [values[start : start + _BLOCK] for start in range(0, len(values) or 1, _BLOCK)]
     distinct = np.unique(np.concatenate([np.unique(block) for block in blocks]))
     codes = [distinct.searchsorted(block).astype(code_type(len(distinct))) for block in blocks]

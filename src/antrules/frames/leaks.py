@@ -1,5 +1,6 @@
 """Columns that tell the target so well that they were probably recorded after it."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
 
@@ -9,6 +10,7 @@ from antrules.frames.cells import ALL_ROWS, Cells, Rows
 from antrules.frames.codings import coding_of_outcomes
 from antrules.frames.columns import Kind
 from antrules.frames.table import Table
+from antrules.stats.ranks import centred_ranks
 
 LEAST_SKILL = 0.95  # where 0 is guessing and 1 is always right, with every class counting alike
 LEAST_CORRELATION = 0.99  # of ranks, with a target of amounts
@@ -86,16 +88,18 @@ def _firsts(ordered: np.ndarray) -> np.ndarray:
 
 
 def _track_amounts(columns: Sequence[Cells], amounts: np.ndarray) -> np.ndarray:
-    found, order = np.zeros(len(columns), bool), amounts.argsort()
-    of_all = _centred_ranks(amounts[order])
+    found, of_all = np.zeros(len(columns), bool), centred_ranks(amounts)
     for place, cells in enumerate(columns):
-        known = ~cells.missing()[order]
-        if cells.kind.has_order and known.sum() >= max(FEWEST_ROWS, len(known) / 2):
-            target = of_all if known.all() else _centred_ranks(amounts[order[known]])
-            values = cells.values[order[known]]
-            ranks, target = _centred_ranks(np.sort(values)), target[values.argsort()]
-            spread = np.sqrt((ranks @ ranks) * (target @ target))
-            found[place] = abs(ranks @ target) > LEAST_CORRELATION * spread
+        if not cells.kind.has_order:
+            continue
+        values, target, missing = cells.values, of_all, cells.missing()
+        if n_missing := np.count_nonzero(missing):
+            if len(values) - n_missing < max(FEWEST_ROWS, len(values) / 2):
+                continue
+            values, target = values[~missing], centred_ranks(amounts[~missing])
+        ranks = centred_ranks(values)
+        spread = math.sqrt((ranks @ ranks) * (target @ target))
+        found[place] = abs(ranks @ target) > LEAST_CORRELATION * spread
     return found
 
 
@@ -109,12 +113,6 @@ def _mark_zeros(columns: Sequence[Cells], is_zero: np.ndarray) -> np.ndarray:
         marked = values == np.median(values[is_zero])
         found[place] = min(marked[is_zero].mean(), 1 - marked[~is_zero].mean()) >= NEARLY_ALL
     return found
-
-
-def _centred_ranks(ordered: np.ndarray) -> np.ndarray:
-    starts = np.flatnonzero(_firsts(ordered))
-    counts = np.concatenate([starts[1:], [len(ordered)]]) - starts
-    return np.repeat(starts + (counts - len(ordered)) / 2, counts)
 
 
 def _tell_classes(columns: Sequence[Cells], classes: np.ndarray) -> np.ndarray:

@@ -35,8 +35,7 @@ class Table:
             return data
         pandas, arrow = sys.modules.get("pandas"), sys.modules.get("pyarrow")
         if pandas and isinstance(data, pandas.DataFrame):
-            names = [str(name) for name in data.columns.tolist()]
-            return cls(names, len(data), lambda j: _from_pandas(data, j))
+            return cls._of_pandas(data)
         if arrow and isinstance(data, arrow.Table | arrow.RecordBatch):
             return cls(data.column_names, len(data), lambda j: _from_field(data, j))
         if not isinstance(data, np.ndarray | list | tuple):
@@ -52,6 +51,17 @@ class Table:
         matrix = _as_matrix(data)
         names = [f"x{j}" for j in range(matrix.shape[1])]
         return cls(names, len(matrix), lambda j: from_numpy(matrix[:, j]), named=False)
+
+    @classmethod
+    def _of_pandas(cls, frame: Any) -> "Table":
+        labels = frame.columns.tolist()
+        # By label takes half the time, but only a plain text is sure to stand for one column.
+        by_label = frame.columns.is_unique and set(map(type, labels)) == {str}
+
+        def read(position: int) -> LazyCells:
+            return _from_pandas(frame[labels[position]] if by_label else frame.iloc[:, position])
+
+        return cls([*map(str, labels)], len(frame), read)
 
     @classmethod
     def of_columns(cls, columns: Mapping[str, ArrayLike], n_rows: int) -> "Table":
@@ -171,12 +181,10 @@ def _as_matrix(data: Any) -> np.ndarray:
     return matrix
 
 
-def _from_pandas(frame: Any, position: int) -> LazyCells:
-    # Private, but the public way builds a Series for each column: a large share of a small fit.
-    direct = getattr(frame, "_get_column_array", None)
-    values = direct(position) if direct else frame.iloc[:, position].array
-    if isinstance(values, np.ndarray):
-        return from_numpy(values)
+def _from_pandas(series: Any) -> LazyCells:
+    values = series.array
+    if isinstance(series.dtype, np.dtype):
+        return from_numpy(np.asarray(values))
     if hasattr(values, "categories"):
         return coded_cells(values.codes, values.categories.tolist(), values.ordered)
     if (unit := getattr(values, "freqstr", None)) in ("M", "D") and values.dtype.kind == "O":
@@ -190,7 +198,7 @@ def _from_pandas(frame: Any, position: int) -> LazyCells:
 
     from antrules.frames.arrow import arrow_column
 
-    return arrow_column(pa.array(frame.iloc[:, position] if zoned else values, from_pandas=True))
+    return arrow_column(pa.array(series if zoned else values, from_pandas=True))
 
 
 def _from_field(table: Any, position: int) -> LazyCells:

@@ -4,19 +4,21 @@ A profile holds a share for each, so saved files depend on how they are made.
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
+from antrules.caching import cached_property
+from antrules.frames.cells import code_type
 from antrules.frames.columns import Column, Kind
 from antrules.frames.table import Table
 from antrules.model.additive import AdditiveModel
 from antrules.model.base import Model
-from antrules.model.characteristics import Characteristic, Premise, Role
+from antrules.model.characteristics import Bin, Characteristic, Premise, Role
 from antrules.model.conditions import COMPARISONS, Condition, Op, comparable
 from antrules.model.matching.conforming import Conformer, Quantities
 from antrules.model.matching.matcher import Block, Matcher
@@ -31,27 +33,146 @@ _FEWEST_PIECES = 4
 _MOST_VALUES_NAMED = 5
 
 
-@dataclass(frozen=True)
-class ColumnBins:
-    """The last bin holds the blanks."""
+class ColumnBins(ABC):
+    """The last bin holds the blanks. A fit needs no names or examples, so they are made late."""
 
     column: Column
-    names: list[str]
-    examples: Conformed  # a value of each bin
-    of_region: np.ndarray | None = None  # each region's bin, if the cells come as regions
-    tests: Sequence[Any] = ()  # or else the matcher's tests of each bin but the last
+    n_bins: int
     unseen_region: int | None = None  # if the model knows all the values that it was fitted on
 
+    @abstractmethod
     def places(self, cells: Conformed) -> np.ndarray:
         """Each row's bin."""
-        if not isinstance(cells, Quantities):
-            assert self.of_region is not None
-            return self.of_region.take(cells)
-        block = Block({self.column.name: cells}, len(cells.values))
-        places = np.full(block.n_rows, len(self.tests))
-        for place, tests in enumerate(self.tests):
-            places -= (len(self.tests) - place) * block.matches(tests)
+
+    @property
+    @abstractmethod
+    def names(self) -> list[str]: ...
+
+    @property
+    @abstractmethod
+    def examples(self) -> Conformed:
+        """A value of each bin."""
+
+
+class _Groups(ColumnBins):
+    """For cells that come as regions: those that pass the same conditions."""
+
+    def __init__(self, regions: Regions, conditions: Sequence[Condition]) -> None:
+        places: dict[bytes, int] = {}
+        of_region = [
+            places.setdefault(each, len(places)) for each in _patterns(regions, conditions)
+        ]
+        self.column, self.n_bins = regions.column, len(places) + 1
+        self.unseen_region = regions.other if regions.column.values else None
+        self._regions, self._of_region = regions, np.array([*of_region, len(places)])
+
+    def places(self, cells: Conformed) -> np.ndarray:
+        assert not isinstance(cells, Quantities)
+        return self._of_region.take(cells)
+
+    @cached_property
+    def names(self) -> list[str]:
+        groups = (np.flatnonzero(self._of_region == place) for place in range(self.n_bins - 1))
+        return [*(self._name(group.tolist()) for group in groups), "missing"]
+
+    @cached_property
+    def examples(self) -> np.ndarray:
+        return np.unique(self._of_region, return_index=True)[1]
+
+    def _name(self, group: list[int]) -> str:
+        regions, column = self._regions, self.column
+        texts = [value_text(regions.values[at], column) for at in group if at != regions.other]
+        if regions.other in group and not (texts and column.kind == Kind.BOOLEAN):
+            return "other" if self.n_bins > 2 else "any value"
+        more = len(texts) - _MOST_VALUES_NAMED
+        return ", ".join(texts[:_MOST_VALUES_NAMED]) + f" and {more} more" * (more > 0)
+
+
+class _TableBins(ColumnBins):
+    """Those of a scorecard's own table."""
+
+    def __init__(self, table: Characteristic, column: Column) -> None:
+        self._table = table
+        self._bins = [
+            # Without the blanks, which have a bin of their own here.
+            (each, _without_blanks(premise) if each.role == Role.OTHER else premise)
+            for each, premise in zip(table.bins, table.premises, strict=True)
+            if each.role != Role.MISSING
+        ]
+        self.column, self.n_bins = column, len(self._bins) + 1
+        self._tests = Matcher([premise for _, premise in self._bins], [column]).tests
+
+    def places(self, cells: Conformed) -> np.ndarray:
+        block, last = _block(self.column, cells), self.n_bins - 1
+        places = np.full(block.n_rows, last, code_type(self.n_bins))
+        for place, tests in enumerate(self._tests):
+            places -= block.matches(tests).view(np.int8) * places.dtype.type(last - place)
         return places
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [*(self._name(each) for each, _ in self._bins), "missing"]
+
+    @cached_property
+    def examples(self) -> Quantities:
+        return _with_blank(
+            _example(premise)
+            if each.role in (Role.OTHER, Role.RANGE)
+            else comparable(each.values[0])
+            for each, premise in self._bins
+        )
+
+    def _name(self, each: Bin) -> str:
+        if each.role == Role.OTHER:
+            return "other"
+        return bin_text(self._table, each, self.column, brief=each.role != Role.RANGE)
+
+
+class _Ranges(ColumnBins):
+    """Between the cuts that some conditions make."""
+
+    def __init__(self, column: Column, conditions: Sequence[Condition]) -> None:
+        regions = Regions(column, conditions)
+        given = {comparable(value): value for each in conditions for value in each.values}
+        # An odd region is a value that is tested, and the next one is all that lies above it.
+        self._starts = [
+            Condition(
+                column.name, Op.ABOVE if at % 2 else Op.AT_LEAST, (given[regions.values[at // 2]],)
+            )
+            for at, (before, after) in enumerate(pairwise(_patterns(regions, conditions)))
+            if before != after
+        ]
+        self.column, self.n_bins = column, len(self._starts) + 2
+        tested = [*self._starts, Condition(column.name, Op.MISSING)]
+        self._tests = Matcher([(each,) for each in tested], [column]).tests
+
+    def places(self, cells: Conformed) -> np.ndarray:
+        block = _block(self.column, cells)
+        *starts, is_missing = self._tests
+        places = block.matches(is_missing).view(np.int8) * code_type(self.n_bins)(self.n_bins - 1)
+        for tests in starts:
+            places += block.matches(tests).view(np.int8)
+        return places
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [*map(self._name, self._premises()), "missing"]
+
+    @cached_property
+    def examples(self) -> Quantities:
+        return _with_blank(map(_example, self._premises()))
+
+    def _premises(self) -> Iterator[Premise]:
+        for start, end in pairwise([None, *self._starts, None]):
+            premise: Premise = (start,) if start else ()
+            yield premise + (_without_blanks((end.opposite,)) if end else ())
+
+    def _name(self, premise: Premise) -> str:
+        column = self.column
+        if len(premise) == 2 and premise[0].values == premise[1].values:
+            return f"exactly {value_text(premise[0].values[0], column)}"
+        words = phrases(premise, {column.name: column}) or ["any value"]
+        return words[0].removeprefix(f"{printable(column.name)} is ")
 
 
 def conformed(model: Model, table: Table) -> dict[str, Conformed]:
@@ -67,16 +188,16 @@ def column_bins(model: Model) -> list[ColumnBins]:
         for condition in premise:
             conditions[condition.column][condition] = None
     tables = (model.characteristics or ()) if isinstance(model, AdditiveModel) else ()
-    found = []
+    found: list[ColumnBins] = []
     for name, regions in model.matcher.regions.items():
         column, tested = regions.column, [*conditions[name]]
         of_column = [each for each in tables if each.column == name]
         if column.kind.is_coded or regions.is_opaque:
-            found.append(_groups(regions, tested))
+            found.append(_Groups(regions, tested))
         elif len(of_column) == 1 and not of_column[0].is_curve:
-            found.append(_ranges(column, [*_bins_of_table(of_column[0], column)]))
+            found.append(_TableBins(of_column[0], column))
         else:
-            found.append(_ranges(column, [*_bins_between_cuts(column, tested)]))
+            found.append(_Ranges(column, tested))
     return found
 
 
@@ -99,68 +220,17 @@ def _patterns(regions: Regions, conditions: Sequence[Condition]) -> list[bytes]:
     return [column.tobytes() for column in passing.reshape(-1, regions.missing + 1).T[:-1]]
 
 
-def _groups(regions: Regions, conditions: Sequence[Condition]) -> ColumnBins:
-    column, patterns = regions.column, _patterns(regions, conditions)
-    groups: dict[bytes, list[int]] = {}
-    for region, pattern in enumerate(patterns):
-        groups.setdefault(pattern, []).append(region)
-    places = {pattern: place for place, pattern in enumerate(groups)}
-
-    def name(group: list[int]) -> str:
-        texts = [value_text(regions.values[at], column) for at in group if at != regions.other]
-        if regions.other in group and not (texts and column.kind == Kind.BOOLEAN):
-            return "other" if len(groups) > 1 else "any value"
-        more = len(texts) - _MOST_VALUES_NAMED
-        return ", ".join(texts[:_MOST_VALUES_NAMED]) + f" and {more} more" * (more > 0)
-
-    return ColumnBins(
-        column,
-        [*map(name, groups.values()), "missing"],
-        np.array([*(group[0] for group in groups.values()), regions.missing]),
-        np.array([*(places[pattern] for pattern in patterns), len(groups)]),
-        unseen_region=regions.other if column.values else None,
-    )
+def _block(column: Column, cells: Conformed) -> Block:
+    assert isinstance(cells, Quantities)
+    return Block({column.name: cells}, len(cells.values))
 
 
-def _ranges(column: Column, bins: Sequence[tuple[str, Premise, float]]) -> ColumnBins:
-    names, premises, examples = zip(*bins, strict=True)
-    values = Quantities(np.array([*examples, math.nan], np.float64), None)
-    return ColumnBins(column, [*names, "missing"], values, tests=Matcher(premises, [column]).tests)
+def _without_blanks(premise: Premise) -> Premise:
+    return tuple(Condition(test.column, test.op, test.values) for test in premise)
 
 
-def _bins_of_table(table: Characteristic, column: Column) -> Iterator[tuple[str, Premise, float]]:
-    for each, premise in zip(table.bins, table.premises, strict=True):
-        if each.role == Role.OTHER:  # without the blanks, which have a bin of their own here
-            present = tuple(Condition(t.column, t.op, t.values) for t in premise)
-            yield "other", present, _example(present)
-        elif each.role == Role.RANGE:
-            yield bin_text(table, each, column), premise, _example(premise)
-        elif each.role != Role.MISSING:
-            yield bin_text(table, each, column, brief=True), premise, comparable(each.values[0])
-
-
-def _bins_between_cuts(
-    column: Column, conditions: Sequence[Condition]
-) -> Iterator[tuple[str, Premise, float]]:
-    regions = Regions(column, conditions)
-    given = {comparable(value): value for each in conditions for value in each.values}
-    # An odd region is a value that is tested, and the next one is all that lies above it.
-    starts = [
-        Condition(
-            column.name, Op.ABOVE if at % 2 else Op.AT_LEAST, (given[regions.values[at // 2]],)
-        )
-        for at, (before, after) in enumerate(pairwise(_patterns(regions, conditions)))
-        if before != after
-    ]
-    for start, end in pairwise([None, *starts, None]):
-        premise: Premise = (start,) if start else ()
-        premise += (Condition(column.name, end.opposite.op, end.values),) if end else ()
-        if start and end and start.values == end.values:
-            name = f"exactly {value_text(start.values[0], column)}"
-        else:
-            words = phrases(premise, {column.name: column}) or ["any value"]
-            name = words[0].removeprefix(f"{printable(column.name)} is ")
-        yield name, premise or (Condition(column.name, Op.PRESENT),), _example(premise)
+def _with_blank(examples: Iterable[float]) -> Quantities:
+    return Quantities(np.array([*examples, math.nan], np.float64), None)
 
 
 def _example(premise: Premise) -> float:

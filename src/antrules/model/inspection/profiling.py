@@ -59,7 +59,7 @@ def _classes(model: Model, cases: Cases) -> np.ndarray:
     """Rows without one of the model's classes count as the first."""
     if not (model.target.classes and cases.is_labelled):
         return np.zeros(len(cases.y), np.intp)
-    return np.where(cases.y < len(model.target.classes), cases.y, 0)
+    return np.multiply(cases.y, cases.y < len(model.target.classes), dtype=np.intp)
 
 
 def are_sampling_weights(model: Model, cases: Cases) -> bool:
@@ -83,17 +83,25 @@ def column_sums(model: Model, cases: Cases, columns: dict[str, Conformed]) -> Su
     sums, weights = {}, cases.row_weights()
     for bins in model.remembered(column_bins):
         name, cells = bins.column.name, columns[bins.column.name]
-        sums[f"bins {name}"] = np.bincount(bins.places(cells), weights, len(bins.names))
+        sums[f"bins {name}"] = np.bincount(bins.places(cells), weights, bins.n_bins)
         if bins.unseen_region is not None:
-            sums[f"unseen {name}"] = weights @ (cells == bins.unseen_region)
+            is_unseen = cells == bins.unseen_region
+            sums[f"unseen {name}"] = weights[is_unseen].sum()
         if isinstance(cells, Quantities) and bins.column.kind == Kind.NUMBER:
-            sizes = np.abs(cells.values.astype(np.float64))
-            known = ~cells.missing() & (sizes > 0) & (sizes < np.inf)
-            logs, parts = np.log(sizes[known]), weights[known]
-            sums[f"sizes {name}"] = np.array(
-                [np.count_nonzero(parts), parts.sum(), parts @ logs, parts @ logs**2]
-            )
+            sums[f"sizes {name}"] = _size_sums(cells, weights)
     return sums
+
+
+def _size_sums(cells: Quantities, weights: np.ndarray) -> np.ndarray:
+    """Of the numbers that have a logarithm: the rows, their weight, its sum and its squares."""
+    sizes = np.abs(cells.values.astype(np.float64, copy=False))
+    is_known = (sizes > 0) & (sizes < np.inf) & ~cells.missing()
+    if np.count_nonzero(is_known) < len(sizes):
+        known = is_known.nonzero()[0]
+        sizes, weights = sizes.take(known), weights.take(known)
+    logs = np.log(sizes, sizes)
+    weighted = weights * logs
+    return np.array([np.count_nonzero(weights > 0), weights.sum(), weighted.sum(), weighted @ logs])
 
 
 def typical_size(sums: Sums, name: str) -> tuple[float, float] | None:
@@ -131,10 +139,13 @@ def _skill(model: Model, sums: Sums) -> tuple[tuple[str, float], ...]:
 
 def profiled_on_sample(model: M, sample: Cases, weights: np.ndarray) -> M:
     """Each row of the `sample` is an independent case, and stands for its `weights` of a table."""
-    rates = np.minimum(1, _MOST_ROWS_AT_A_FIT / sample.rows_by_class().clip(1))[sample.strata]
-    sample = replace(sample, weights=weights / rates, is_sample=True)
+    rates = np.minimum(1, _MOST_ROWS_AT_A_FIT / np.maximum(sample.rows_by_class(), 1))
+    sample = replace(sample, weights=weights, is_sample=True)
     if rates.min() < 1:
-        sample = sample.take(np.random.default_rng(0).random(len(rates)) < rates)
+        draws = np.random.default_rng(0).random(len(weights))
+        kept = (draws < rates.take(sample.strata)).nonzero()[0]
+        sample = sample.take(kept)
+        sample = replace(sample, weights=weights.take(kept) / rates.take(sample.strata))
     return profiled(model, InMemory(sample))
 
 
