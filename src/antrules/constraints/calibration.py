@@ -12,7 +12,7 @@ from antrules.model.base import Model
 from antrules.model.inspection.conformal import Errors
 from antrules.model.rule_list import RuleList
 from antrules.model.scorecard import Scorecard
-from antrules.stats.outliers import rounded_outwards, usual_range
+from antrules.stats.outliers import rounded_outwards
 from antrules.stats.rounding import rounded
 
 LEAST_ROWS = 3  # for each parameter; with fewer, training errors say too little
@@ -63,7 +63,7 @@ def _limited(model: Model, problem: Problem) -> Model:
     """A scorecard's effects may pile up beyond any amount that was seen, so hold it to those."""
     if not isinstance(model, Scorecard):
         return model
-    low, high = rounded_outwards(*usual_range(problem.sample.y), _LIMIT_DIGIT)
+    low, high = rounded_outwards(*problem.usual_amounts, _LIMIT_DIGIT)
     if problem.constraints.pinned.rules:  # their author may know of amounts that the rows lack
         low, high = 0 if low >= 0 else -math.inf, math.inf
     least, most = model.total_range
@@ -81,7 +81,7 @@ def _balanced(model: Model, problem: Problem) -> tuple[Model, np.ndarray]:
     if not is_mean or problem.is_sampled or is_pinned_list or sample.y.min() < 0:
         return model, predicted
     weights = problem.table_weights()
-    mean = np.average(sample.y.clip(*usual_range(sample.y)), weights=weights)
+    mean = np.average(sample.y.clip(*problem.usual_amounts), weights=weights)
     for _ in range(_MOST_STEPS):
         reached = np.average(predicted, weights=weights)
         if abs(reached - mean) <= TOTAL_TOLERANCE * mean or reached <= 0:
@@ -98,5 +98,5 @@ def moved(model: Model, reached: float, wanted: float) -> Model:
         amounts = (amount * wanted / reached for amount in model.numbers)
         return model.with_numbers([rounded(each, each * TOTAL_TOLERANCE) for each in amounts])
     start = model.link.combined(model.start, model.link.error(wanted, reached))
-    unit = TOTAL_TOLERANCE * (start if model.multiplies else wanted)
+    unit = TOTAL_TOLERANCE * model.link.unit_at(start, wanted)
     return replace(model, start=rounded(start, unit))

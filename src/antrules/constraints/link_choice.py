@@ -8,7 +8,6 @@ import numpy as np
 from antrules.constraints.preview import Preview
 from antrules.constraints.problem import Problem
 from antrules.stats.links import IDENTITY, LOG, Link
-from antrules.stats.outliers import usual_range
 
 _BINS = 12
 _MOST_COLUMNS = 10
@@ -24,15 +23,15 @@ def suggested_objective(problem: Problem) -> str:
 
 def _multiplies(problem: Problem) -> bool:
     sample = problem.sample
-    low, high = usual_range(sample.y)
+    low, high = problem.usual_amounts
     if sample.y.min() < 0 or low == high:
         return False
-    preview = Preview.of(problem, problem.usable, _BINS)
+    preview = Preview.of(problem)
     amounts = sample.y[preview.rows].clip(low, high) / high
     weights = sample.row_weights()[preview.rows]
     if not amounts.any():  # so few are above zero
         return True
-    columns = _telling_columns(preview, amounts, weights)
+    columns = _telling_columns(preview.coarse(_BINS), amounts, weights)
     added, multiplied = (_backfitted(link, columns, amounts, weights) for link in (IDENTITY, LOG))
     gains = weights * (np.square(amounts - added) - np.square(amounts - multiplied))
     # One column's effect is the same either way.
@@ -43,23 +42,27 @@ def _multiplies(problem: Problem) -> bool:
 
 
 def _telling_columns(
-    preview: Preview, amounts: np.ndarray, weights: np.ndarray
+    columns: list[np.ndarray], amounts: np.ndarray, weights: np.ndarray
 ) -> list[np.ndarray]:
     """The bins of the columns that explain most, each of what the earlier ones left."""
     errors = amounts - np.average(amounts, weights=weights)
+    weighted, n_rows = weights * errors, weights.sum()
+    variance = weighted @ errors / n_rows
 
     def evidence(bins: np.ndarray) -> tuple[float, np.ndarray]:
-        sums, rows = np.bincount(bins, weights * errors), np.bincount(bins, weights)
-        effects, variance = sums / (rows + _PRIOR_ROWS), weights @ errors**2 / weights.sum()
+        sums, rows = np.bincount(bins, weighted), np.bincount(bins, weights)
+        effects = sums / (rows + _PRIOR_ROWS)
         return effects @ sums - 2 * np.count_nonzero(rows) * variance, effects
 
-    chosen = []
-    for bins in sorted(preview.bins, key=lambda bins: -evidence(bins)[0])[: 3 * _MOST_COLUMNS]:
+    chosen: list[np.ndarray] = []
+    for bins in sorted(columns, key=lambda bins: -evidence(bins)[0])[: 3 * _MOST_COLUMNS]:
         explained, effects = evidence(bins)
-        if explained > 0:
+        if explained > 0 and len(chosen) < _MOST_COLUMNS:
             chosen.append(bins)
-            errors = errors - effects[bins]
-    return chosen[:_MOST_COLUMNS]
+            errors = errors - effects.take(bins)
+            weighted = weights * errors
+            variance = weighted @ errors / n_rows
+    return chosen
 
 
 def _backfitted(

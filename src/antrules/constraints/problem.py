@@ -19,6 +19,7 @@ from antrules.model.goal import Goal
 from antrules.model.inspection.cutting import floors_of
 from antrules.model.inspection.keeping import usual_min_rows
 from antrules.model.matching.known_values import ValuesOf, with_known_values
+from antrules.stats.outliers import usual_range
 
 N_FOLDS = 5
 T = TypeVar("T")
@@ -72,6 +73,11 @@ class Problem:
         excess = (self.at_risk.observed - self.at_risk.expected).round(9)
         return replace(self.sample, y=excess, weights=self.at_risk.weights)
 
+    @property
+    def usual_amounts(self) -> tuple[float, float]:
+        """The least and the greatest of the sample's that are not wild."""
+        return self.sample.remembered(_usual_amounts)
+
     def table_weights(self) -> np.ndarray:
         """How much of the table each row of the sample stands for."""
         return self.sample.row_weights() / self.rates.take(self.sample.strata)
@@ -115,6 +121,10 @@ def usual_support(sample: Cases, rates: np.ndarray, factors: np.ndarray) -> floa
     totals = sample.class_totals()
     n_rows = usual_min_rows((totals / rates).sum(), int(np.count_nonzero(totals)))
     return float(f"{n_rows / factors[totals > 0].max():.9g}")
+
+
+def _usual_amounts(sample: Cases) -> tuple[float, float]:
+    return usual_range(sample.y)
 
 
 def _count(model: Model, rows: Cases) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Conditions under which a model's errors are clearly larger, whether or not a rule tests them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,17 +41,18 @@ def noisy_conditions(
     holds = np.zeros((0, table.n_rows), bool)
     if 2 * np.count_nonzero(errors.actual) < table.n_rows:  # most errors are just the prediction
         return conditions, holds, [*columns.values()]
-    preview = Preview.of(problem, _allowed(model, problem), _BINS)
-    rows = preview.rows
-    seen = errors.take(rows)
-    while len(conditions) < _MOST_WIDENINGS and seen.sizes.any():
+    preview, allowed = Preview.of(problem), _allowed(model, problem)
+    pairs = zip(preview.fine.columns, preview.coarse(_BINS), strict=True)
+    binned = [(meaning, bins) for meaning, bins in pairs if meaning.column.name in allowed]
+    rows, seen = preview.rows, errors.take(preview.rows)
+    while binned and len(conditions) < _MOST_WIDENINGS and seen.sizes.any():
         ratios = np.minimum(seen.sizes / seen.spreads(holds[:, rows])[0], _LARGEST_RATIO)
-        best = _best_split(preview.fine.columns, preview.bins, ratios, seen.weights)
-        if best is None or best.evidence < math.log(len(preview.bins) * _BINS / _CHANCE):
+        best = _best_split(binned, ratios, seen.weights)
+        if best is None or best.evidence < math.log(len(binned) * _BINS / _CHANCE):
             break
         # Again on that column alone, in bins that end at round numbers.
         alone = bin_table(preview.fine.training, 2 * _BINS, [best.meaning.column.position or 0])
-        if (best := _best_split(alone.columns, alone.bins, ratios, seen.weights)) is None:
+        if (best := _best_split([(alone.columns[0], alone.bins[0])], ratios, seen.weights)) is None:
             break
         meaning, condition = best.meaning, _condition(best.meaning, best.bins)
         if condition in conditions:
@@ -62,50 +63,63 @@ def noisy_conditions(
     return conditions, holds, [*columns.values()]
 
 
-def _allowed(model: Model, problem: Problem) -> list[int]:
+def _allowed(model: Model, problem: Problem) -> set[str]:
     """A user who limits the columns gets no further one. Nor is one cut against their bins."""
-    given, names = problem.constraints, problem.sample.table.names
-    banded = {*given.cuts, *given.groups, *given.special}
-    usable = [at for at in problem.usable if names[at] not in banded]
-    if given.max_columns is None:
-        return usable
-    return [at for at in usable if names[at] in model.columns_by_name]
+    given = problem.constraints
+    names = problem.sample.table.names if given.max_columns is None else model.columns_by_name
+    return set(names).difference(given.cuts, given.groups, given.special)
 
 
 def _best_split(
-    meanings: Iterable[Bins], columns: Iterable[np.ndarray], ratios: np.ndarray, weights: np.ndarray
+    binned: Sequence[tuple[Bins, np.ndarray]], ratios: np.ndarray, weights: np.ndarray
 ) -> _Split | None:
     """By the likelihood of a gamma distribution of the errors' sizes."""
-    splits = []
     weighted, n_rows = weights * ratios, weights.sum()
     mean = weighted.sum() / n_rows
     dispersion = max(weights @ np.square(ratios / mean - 1) / n_rows, 1e-9)
-    for meaning, bins in zip(meanings, columns, strict=True):
-        rows, sums = np.bincount(bins, weights), np.bincount(bins, weighted) / mean
-        sides = _sides(meaning, rows, sums)
-        inside, total = sides @ rows, sides @ sums
-        is_large = np.minimum(inside, n_rows - inside) >= _FEWEST_ROWS
-        sides, inside, total = sides[is_large], inside[is_large], total[is_large]
-        within, without = total / inside, np.maximum((n_rows - total) / (n_rows - inside), 1e-9)
-        if len(wider := np.flatnonzero(within >= _LEAST_FACTOR * without)):
-            inside, within, without = inside[wider], within[wider], without[wider]
-            gains = -(inside * np.log(within) + (n_rows - inside) * np.log(without)) / dispersion
-            noisier = np.flatnonzero(sides[wider[gains.argmax()]])
-            splits.append(_Split(gains.max(), meaning, noisier))
-    return max(splits, key=lambda split: split.evidence, default=None)
+    width = max(2, *(int(bins.max()) + 1 for _, bins in binned))
+    rows, sums = (
+        np.array([np.bincount(bins, each, width) for _, bins in binned])
+        for each in (weights, weighted / mean)
+    )
+    sides = _Sides(np.array([isinstance(meaning, RangeBins) for meaning, _ in binned]), rows, sums)
+    inside, total = sides.totals(rows), sides.totals(sums)
+    places = np.flatnonzero(sides.exist & (np.minimum(inside, n_rows - inside) >= _FEWEST_ROWS))
+    inside, total = inside.take(places), total.take(places)
+    within, without = total / inside, np.maximum((n_rows - total) / (n_rows - inside), 1e-9)
+    if not len(wider := np.flatnonzero(within >= _LEAST_FACTOR * without)):
+        return None
+    inside, within, without = inside[wider], within[wider], without[wider]
+    gains = -(inside * np.log(within) + (n_rows - inside) * np.log(without)) / dispersion
+    column, side = divmod(places[wider[gains.argmax()]], sides.exist.shape[1])
+    return _Split(gains.max(), binned[column][0], sides.bins(column, side))
 
 
-def _sides(meaning: Bins, rows: np.ndarray, sums: np.ndarray) -> np.ndarray:
-    """Sets of bins x bins: the missing values, either end of an order, or the noisiest values."""
-    bins = np.arange(len(rows))
-    if isinstance(meaning, RangeBins):
-        above = bins > bins[1:-1, None]
-        sides = np.vstack([above, ~above & (bins != MISSING_BIN)])
-    else:
-        named = np.flatnonzero((bins >= FIRST_CATEGORY_BIN) & (rows >= _FEWEST_ROWS))
-        named = named[np.argsort(-sums[named] / rows[named], kind="stable")][:_MOST_VALUES]
-        sides = np.cumsum(bins == named[:, None], axis=0) > 0
-    return np.vstack([sides, bins == MISSING_BIN])
+class _Sides:
+    """Each column's sets of bins: upper ends, lower ends, and last the missing values.
+
+    Categories have only lower ends, of the named ones with the noisiest first.
+    """
+
+    def __init__(self, has_order: np.ndarray, rows: np.ndarray, sums: np.ndarray) -> None:
+        has_order, bins = has_order[:, None], np.arange(1, rows.shape[1])
+        rows, sums = rows[:, 1:], sums[:, 1:]
+        is_named = (bins >= FIRST_CATEGORY_BIN) & (rows >= _FEWEST_ROWS)
+        noise = np.where(is_named, sums / np.maximum(rows, _FEWEST_ROWS), -1)
+        self._order = 1 + np.where(has_order, 0, -noise).argsort(kind="stable")
+        is_inner = has_order & (bins < (bins * (rows > 0)).max(axis=1, keepdims=True))
+        is_listed = bins <= np.minimum(is_named.sum(axis=1, keepdims=True), _MOST_VALUES)
+        lower = np.where(has_order, is_inner, is_listed)
+        self.exist = np.hstack([is_inner, lower, np.ones_like(has_order)])
+
+    def totals(self, by_bin: np.ndarray) -> np.ndarray:
+        lower = np.take_along_axis(by_bin, self._order, 1).cumsum(axis=1)
+        return np.hstack([lower[:, -1:] - lower, lower, by_bin[:, [MISSING_BIN]]])
+
+    def bins(self, column: int, side: int) -> np.ndarray:
+        order = self._order[column]
+        part, last = divmod(side, len(order))
+        return np.sort([order[last + 1 :], order[: last + 1], [MISSING_BIN]][part])
 
 
 def _condition(meaning: Bins, bins: np.ndarray) -> Condition:

@@ -16,6 +16,7 @@ from antrules.frames.cells import ALL_ROWS, Cells, Notation, Rows, coded_cells
 from antrules.frames.columns import Column, Form
 
 _MOST_ROWS_KEPT = 2**18  # a longer table keeps no converted copy of a column that it can avoid
+_MOST_CELLS_COPIED = 2**16
 
 LazyCells = Cells | Callable[[Rows], Cells]  # a column, or a way to convert some rows of it
 _Read = Callable[[int], LazyCells]
@@ -55,13 +56,17 @@ class Table:
     @classmethod
     def _of_pandas(cls, frame: Any) -> "Table":
         labels = frame.columns.tolist()
+        names = [*map(str, labels)]
+        if len(frame) * len(names) <= _MOST_CELLS_COPIED and _is_matrix(frame.dtypes.tolist()):
+            matrix = frame.to_numpy()  # a Series for each column would be much of a small fit
+            return cls(names, len(frame), lambda j: from_numpy(matrix[:, j]))
         # By label takes half the time, but only a plain text is sure to stand for one column.
         by_label = frame.columns.is_unique and set(map(type, labels)) == {str}
 
         def read(position: int) -> LazyCells:
             return _from_pandas(frame[labels[position]] if by_label else frame.iloc[:, position])
 
-        return cls([*map(str, labels)], len(frame), read)
+        return cls(names, len(frame), read)
 
     @classmethod
     def of_columns(cls, columns: Mapping[str, ArrayLike], n_rows: int) -> "Table":
@@ -179,6 +184,10 @@ def _as_matrix(data: Any) -> np.ndarray:
             "your data with reshape(-1, 1) for one column or reshape(1, -1) for one row."
         )
     return matrix
+
+
+def _is_matrix(dtypes: list[Any]) -> bool:
+    return all(isinstance(dtype, np.dtype) and dtype == dtypes[0] for dtype in dtypes)
 
 
 def _from_pandas(series: Any) -> LazyCells:
