@@ -105,6 +105,10 @@ class CoarseCases(CoarseBins):
         return excess
 
     def class_totals(self) -> np.ndarray:
+        return self._class_totals.copy()
+
+    @cached_property
+    def _class_totals(self) -> np.ndarray:
         return np.bincount(self.classes, self.weights, self.n_classes)
 
     def in_order(self, job: Job | None = None) -> Self:
