@@ -76,7 +76,7 @@ def test_the_other_form_is_not_run_unless_its_stand_in_shows_promise(run, monkey
         forms, "quiet_evaluation", lambda *given: tried.append(given) or evaluated(*given)
     )
     assert "clearly better" not in run("fit crisp.csv -t y")
-    assert [type(learner).__name__ for learner, *_ in tried] == ["Pipeline"]
+    assert [type(learner).__name__ for learner, *_ in tried] == ["RidgeClassifier"]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from antrules import AntrulesError
 from antrules.cli.labelled import Labelling, Parts, Weighting
 from antrules.cli.reading import Reading
-from antrules.tables.summary import summary
+from antrules.cli.summary import summary
 
 RANDOM = np.random.default_rng(0)
 

@@ -1,20 +1,18 @@
 """antrules alternatives"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from antrules.cli.console import counted, note, progress_bar
+from antrules.cli.console import note, progress_bar
 from antrules.cli.labelled import Labelling
 from antrules.cli.learner import Learner
-from antrules.cli.outputs import output_option, write_text
+from antrules.cli.outputs import output_option
 from antrules.cli.parameters import Option
 from antrules.cli.reading import DataPath
+from antrules.cli.saving import as_in_file, require_no_rules, save_numbered
 from antrules.cli.studies import Showing
+from antrules.cli.summary import summary
 from antrules.errors import AntrulesError
-from antrules.tables.summary import summary
-
-_SAVED_NAME = "model-{}.rules"
 
 
 def alternatives(
@@ -55,8 +53,7 @@ def alternatives(
     """
     from antrules.rashomon.finding import alternatives as find
 
-    if save_rules and any(save_rules.glob(_SAVED_NAME.format("*"))):
-        raise AntrulesError(f"{save_rules} already holds rules. Name a new folder.")
+    require_no_rules(save_rules, "model")
     rows = labelling.read(data)
     if row is not None and row - 1 not in rows.rows:
         raise AntrulesError(f"{data} has no row {row} with a target. Choose another --row.")
@@ -77,11 +74,7 @@ def alternatives(
     if row is not None:
         found = found.with_row(rows.X.slice(rows.rows.tolist().index(row - 1), 1), f"row {row}")
     if save_rules:
-        save_rules.mkdir(exist_ok=True)
-        for number, model in enumerate(found, 1):
-            goal = replace(model.goal, weight=labelling.weighting.weight)
-            text = str(replace(rows.named(model), goal=goal))
-            write_text(text, save_rules / _SAVED_NAME.format(number))
-        note(f"Saved {counted(len(found), 'rule file')} in {save_rules}.")
+        named = (as_in_file(model, rows.target, labelling) for model in found)
+        save_numbered(dict(enumerate(named, 1)), save_rules, "model")
     with progress_bar("Giving up each column"):
         showing.write(found)

@@ -5,16 +5,14 @@ from pathlib import Path
 from typing import Annotated
 
 from antrules import experiments
-from antrules.cli.console import counted, note, progress_bar
+from antrules.cli.console import progress_bar
 from antrules.cli.labelled import Labelling
 from antrules.cli.learner import Learner
 from antrules.cli.outputs import output_option
 from antrules.cli.parameters import Option, parse_value
 from antrules.cli.reading import DataPath
-from antrules.cli.studies import MeasureName, Showing, Splitting, Spreading, named_as, split_list
-from antrules.errors import AntrulesError
-
-_SAVED_NAME = "max-{}.rules"
+from antrules.cli.saving import as_in_file, require_no_rules, save_numbered
+from antrules.cli.studies import MeasureName, Showing, Splitting, Spreading, split_list
 
 
 def curve(
@@ -35,8 +33,7 @@ def curve(
     measure: MeasureName = None,
 ) -> None:
     """Show a learner's validated quality under each of several caps on its size."""
-    if save_rules and any(save_rules.glob(_SAVED_NAME.format("*"))):
-        raise AntrulesError(f"{save_rules} already holds rules. Name a new folder.")
+    require_no_rules(save_rules, "max")
     caps = None if sizes is None else [parse_value(text) for text in split_list(sizes)]
     tuning, (dataset, target) = learner.tuning, splitting.read(labelling, data)
     estimator, cv = splitting.build(tuning, learner.algorithm, dataset), splitting.cv(tuning.seed)
@@ -45,10 +42,7 @@ def curve(
             found = experiments.size_curve(
                 dataset, estimator=estimator, sizes=caps, cv=cv, measure=measure, **running
             )
-        points = [replace(p, rules=named_as(target, p.rules)) for p in found.points]
+        points = [replace(p, rules=as_in_file(p.rules, target, labelling)) for p in found.points]
         if save_rules:
-            save_rules.mkdir(exist_ok=True)
-            for point in points:
-                point.rules.save(save_rules / _SAVED_NAME.format(point.max_conditions))
-            note(f"Saved {counted(len(points), 'rule file')} in {save_rules}.")
+            save_numbered({p.max_conditions: p.rules for p in points}, save_rules, "max")
         showing.write(replace(found, points=tuple(points)))

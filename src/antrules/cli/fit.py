@@ -1,6 +1,5 @@
 """Learning rules from a file."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,12 +11,13 @@ from antrules.cli.learner import Learner, algorithm_name
 from antrules.cli.outputs import STANDARD, RulesOut, output_option, write_text
 from antrules.cli.parameters import Option
 from antrules.cli.reading import DataPath
+from antrules.cli.saving import as_in_file
+from antrules.cli.summary import summary
 from antrules.errors import AntrulesError
 from antrules.model.inspection.labelling import with_labels
 from antrules.model.text.printing import model_lines
 from antrules.model.text.values import label_text, name_text
 from antrules.stats.links import IDENTITY, LOG
-from antrules.tables.summary import summary
 
 Trace = Annotated[
     Path | None,
@@ -72,20 +72,15 @@ def fit(
         note("\n".join(summary(labelled)))
         estimator = best_form(learner, labelled) if named is None else named
         with progress_bar("Fitting"):
-            labelled.fit(estimator)
-    rules, positive = estimator.rules_, learner.tuning.goal.positive
+            estimator.fit(labelled.X, labelled.y, sample_weight=labelled.weights)
+    target = labelled.target if labelled else estimator.rules_.target
+    rules, positive = as_in_file(estimator.rules_, target, labelling), learner.tuning.goal.positive
     rules = rules if positive is None else rules.with_positive(positive)
     if positive is None and len(rules.target.classes) == 2:
         event = f"{name_text(rules.target.name)} = {label_text(rules.positive)}"
         note(f"The event is {event}. For the other class, give --positive.")
-    if (
-        rules.form == "scorecard"
-        and len(rules)
-        and not rules.target.parts
-        and _chose_link(estimator)
-    ):
+    if _chose_link(estimator):
         note(_LINK_NOTES[rules.link])
-    rules = replace(rules, goal=replace(rules.goal, weight=labelling.weighting.weight))
     rules = with_labels(rules, wording)
     write_text(str(rules), out)
     if out not in (None, STANDARD):
@@ -105,5 +100,7 @@ def fit(
 
 
 def _chose_link(estimator: Any) -> bool:
-    given = estimator.get_params()
+    rules, given = estimator.rules_, estimator.get_params()
+    if rules.form != "scorecard" or not len(rules) or rules.target.parts:
+        return False
     return given.get("objective") == "auto" and not (given["quantile"] or given["pinned"])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from antrules.cli.console import counted, note, progress_bar
 from antrules.cli.labelled import Labelling
+from antrules.cli.summary import listed, summary_of
 from antrules.cli.workers import file_workers
 from antrules.errors import AntrulesError
 from antrules.frames.cases import Role
@@ -16,7 +17,6 @@ from antrules.partitioned.folder import Folder
 from antrules.partitioned.labelled_folder import LabelledFolder
 from antrules.partitioned.sample import Sample
 from antrules.tables.labelled import Roles
-from antrules.tables.summary import listed, summary_of
 
 if TYPE_CHECKING:
     from antrules.estimators.base import RuleEstimator

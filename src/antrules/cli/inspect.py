@@ -11,15 +11,16 @@ from antrules.cli.console import counted
 from antrules.cli.labelled import Categorical, Ignore, Numeric, Ordered
 from antrules.cli.outputs import Out, write_text
 from antrules.cli.reading import DataPath, Reading
+from antrules.cli.summary import listed, placeholder_note
 from antrules.errors import AntrulesError
 from antrules.frames.arrow import arrow_column
 from antrules.frames.cells import ALL_ROWS, Cells, Notation
 from antrules.frames.columns import Kind
+from antrules.frames.usefulness import why_useless
 from antrules.model.text.values import name_text, printable, quoted, value_text
 from antrules.tables.inference.columns import Choice, ColumnTyper
 from antrules.tables.reader import chosen_kinds, load
 from antrules.tables.source import Batch, Source
-from antrules.tables.summary import listed, placeholder_note, why_useless
 
 _SEPARATORS = {"\t": "tab", " ": "space"}
 _MOST_SHOWN = 4

@@ -7,12 +7,12 @@ from typing import Annotated
 
 from antrules.cli.outputs import Out, goes_to_terminal, write_blocks
 from antrules.cli.parameters import Option
+from antrules.cli.predicted import predicted_csv
 from antrules.cli.reading import DataPath, ModelPath, Reading
 from antrules.errors import AntrulesError
 from antrules.model.loading import load
 from antrules.model.public import PublicModel
 from antrules.progress import listening
-from antrules.tables.predicting import predicted_csv
 
 Positive = Annotated[
     str | None,

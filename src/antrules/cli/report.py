@@ -14,7 +14,8 @@ from antrules.cli.learner import Learner
 from antrules.cli.outputs import Out, output_option, rules_option, write_text
 from antrules.cli.parameters import Option
 from antrules.cli.reading import DataPath
-from antrules.cli.studies import Splitting, named_as
+from antrules.cli.saving import as_in_file
+from antrules.cli.studies import Splitting
 from antrules.errors import AntrulesError
 from antrules.frames.codings import coding_of
 from antrules.frames.columns import Target
@@ -148,14 +149,12 @@ def report(
             n_jobs=learner.tuning.jobs,
         )
     if given is None:
-        goal = replace(made.rules.goal, weight=labelling.weighting.weight)
-        named = named_as(target, replace(made.rules, goal=goal))
-        made = replace(made, rules=named, stated=named_as(target, made.stated))
+        named, stated = (as_in_file(each, target, labelling) for each in (made.rules, made.stated))
+        made = replace(made, rules=named, stated=stated)
     sources = {"model": Source.of_model("Model", made.rules)} | made.sources
     paths = {"training": data, "test": test, "challenger": challenger}
-    paths["model"] = (
-        None if labels or cutoff is not None else rules
-    )  # which change the model's text
+    is_changed = labels or cutoff is not None  # so that the model's text is not its file's
+    paths["model"] = None if is_changed else rules
     made = replace(made, sources={k: each.from_file(paths[k]) for k, each in sources.items()})
     write_text(made.html(), out)
     if save_rules:

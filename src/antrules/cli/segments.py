@@ -1,6 +1,5 @@
 """antrules segments"""
 
-from dataclasses import replace
 from typing import Annotated
 
 from antrules.cli.console import counted, note, progress_bar
@@ -8,7 +7,8 @@ from antrules.cli.labelled import Labelling
 from antrules.cli.outputs import STANDARD, RulesOut, write_text
 from antrules.cli.parameters import Option
 from antrules.cli.reading import DataPath
-from antrules.tables.summary import summary
+from antrules.cli.saving import as_in_file
+from antrules.cli.summary import summary
 
 
 def segments(
@@ -36,7 +36,6 @@ def segments(
         found = segments_of(rows.cases, n, positive, seed)
     (note if out == STANDARD else write_text)(found.summary())
     if out:
-        goal = replace(found.goal, weight=labelling.weighting.weight)
-        write_text(str(rows.named(replace(found, goal=goal))), out)
+        write_text(str(as_in_file(found, rows.target, labelling)), out)
     if out not in (None, STANDARD):
         note(f"Saved {counted(len(found), 'segment')} to {out}.")

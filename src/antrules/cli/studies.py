@@ -19,7 +19,7 @@ from antrules.cli.workers import connected
 from antrules.errors import AntrulesError
 from antrules.frames.cases import Role
 from antrules.frames.columns import Target
-from antrules.tables.labelled import Labelled, M
+from antrules.tables.labelled import Labelled
 
 if TYPE_CHECKING:
     from antrules.estimators.base import RuleEstimator
@@ -99,15 +99,9 @@ class Splitting:
         return data.with_coding(cases.coding), cases.target
 
     def build(self, tuning: Tuning, algorithm: str | None, data: "Dataset") -> "RuleEstimator":
-        """The cores go to fits side by side, unless there is only one."""
+        """The cores go to fits side by side, so a run can be resumed with other --jobs."""
         alone = self.test and not self.repeats
         return (tuning if alone else replace(tuning, jobs=1)).build(algorithm, data.coding.name)
-
-
-def named_as(target: Target, model: M) -> M:
-    """With the names that a file gives the outcome, which a study's learners are not told."""
-    named = target.with_settings_of(model.target)
-    return replace(model, target=replace(named, classes=model.target.classes))
 
 
 def _dataset(rows: Labelled) -> "Dataset":

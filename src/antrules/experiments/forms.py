@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.linear_model import RidgeClassifier
+from sklearn.tree import DecisionTreeRegressor
 
 from antrules.binning.binned import bin_table
 from antrules.errors import AntrulesError
@@ -22,7 +20,7 @@ from antrules.stats.metrics import METRICS
 
 MOST_ROWS = 50_000  # of a longer table, so many choose the form
 _WORTH_SAYING = 0.02  # a gain in a score such as ROC-AUC or R², or a share of a loss
-_STAND_IN_BINS = 9
+_STAND_IN_BINS, _STAND_IN_CATEGORIES = 9, 32
 
 
 @dataclass(frozen=True)
@@ -35,8 +33,11 @@ class Contest:
         data = replace(Dataset.of(X, y, next(iter(learners.values()))), sample_weight=weights)
         if len(data) < FEWEST_ROWS:
             raise AntrulesError(f"Choosing a form takes {FEWEST_ROWS} rows. Name an --algorithm.")
-        splits = [_shortened(split, len(data)) for split in splits_of(data, N_FOLDS)]
-        evaluations, refusals = {}, []
+        if len(data) > MOST_ROWS:
+            data = data.subset(
+                np.sort(np.random.default_rng(0).choice(len(data), MOST_ROWS, False))
+            )
+        splits, evaluations, refusals = splits_of(data, N_FOLDS), {}, []
         for name, learner in learners.items():
             try:
                 evaluations[name] = quiet_evaluation(learner, data, splits)
@@ -76,7 +77,7 @@ def clearly_better(fitted: Evaluation, learners: Mapping[str, Any]) -> Contest |
         return None
     (usual, _), (other, rival) = learners.items()
     splits, measure = [fit.split for fit in fitted.fits], Contest({usual: fitted}).measure
-    if not _is_promising(rival, fitted, splits):
+    if not _is_promising(fitted, splits):
         return None
     evaluation = quiet_evaluation(rival, fitted.data, splits)
     test = corrected_t(evaluation.values(measure), fitted.values(measure), 1 / (len(splits) - 1))
@@ -84,31 +85,25 @@ def clearly_better(fitted: Evaluation, learners: Mapping[str, Any]) -> Contest |
     return Contest({usual: fitted, other: evaluation}) if is_clear else None
 
 
-def _is_promising(rival: Any, fitted: Evaluation, splits: list[Split]) -> bool:
-    """A small tree stands in for a list, and a linear model of coarse bins for a scorecard."""
+def _is_promising(fitted: Evaluation, splits: list[Split]) -> bool:
+    """A list of classes meets a linear model of coarse bins, and any scorecard a small tree."""
     data = fitted.data
-    bins = bin_table(data.cases, _STAND_IN_BINS).bins.T
+    bins = bin_table(data.cases, _STAND_IN_BINS, max_categories=_STAND_IN_CATEGORIES).bins
     if not bins.size:
         return False
-    if isinstance(data.coding, Compound):
-        tree, linear = DecisionTreeRegressor(criterion="poisson"), PoissonRegressor(alpha=0.01)
-    elif not data.classes:
-        tree, linear = DecisionTreeRegressor(), Ridge(10)
+    if data.classes:  # least squares, as a logistic fit would take longer than the scorecard's
+        stand_in = RidgeClassifier(25)
+        X = np.hstack([column[:, None] == np.unique(column) for column in bins]).astype(float)
     else:
-        tree, linear = DecisionTreeClassifier(), LogisticRegression(C=0.2)
-    if rival._is_list:
-        stand_in = tree.set_params(max_leaf_nodes=16, min_samples_leaf=10)
-    else:
-        stand_in = make_pipeline(OneHotEncoder(handle_unknown="ignore"), linear)
+        criterion = "poisson" if isinstance(data.coding, Compound) else "squared_error"
+        stand_in = DecisionTreeRegressor(
+            criterion=criterion, max_leaf_nodes=16, min_samples_leaf=10
+        )
+        X = bins.T
     measure = "roc_auc" if len(data.classes) == 2 else fitted.usual_measure
-    return _gain(quiet_evaluation(stand_in, replace(data, X=bins), splits), fitted, measure) > 0
+    return _gain(quiet_evaluation(stand_in, replace(data, X=X), splits), fitted, measure) > 0
 
 
 def _gain(new: Evaluation, old: Evaluation, measure: str) -> float:
     gap = new.mean(measure) - old.mean(measure)
     return gap if METRICS[measure].higher_is_better else -gap / (old.mean(measure) or 1)
-
-
-def _shortened(split: Split, n_rows: int) -> Split:
-    is_kept = np.random.default_rng(0).random(n_rows) < MOST_ROWS / n_rows
-    return replace(split, train=split.train[is_kept[split.train]])

@@ -52,7 +52,8 @@ class Sample:
         whole = _Drawn.together(
             [(source.describe(number), part) for number, part in enumerate(drawn) if part]
         )
-        table, roles = (_table(columns, len(whole.y)) for columns in (whole.inputs, whole.roles))
+        table = _table(whole.inputs, len(whole.y), source.header.named)
+        roles = _table(whole.roles, len(whole.y))
         cases = Cases.coded(table, census.target, whole.y, roles=roles).weighted(whole.weights)
         return cls(cases, rates, passes, whole.values.__getitem__, census)
 
@@ -120,5 +121,5 @@ def _columns(table: Table) -> dict[str, Cells]:
     return {name: compact(table.cells(position)) for position, name in enumerate(table.names)}
 
 
-def _table(columns: dict[str, Cells], n_rows: int) -> Table:
-    return Table([*columns], n_rows, [*columns.values()].__getitem__)
+def _table(columns: dict[str, Cells], n_rows: int, named: bool = True) -> Table:
+    return Table([*columns], n_rows, [*columns.values()].__getitem__, named)

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
@@ -16,18 +16,11 @@ from antrules.frames.table import Table
 from antrules.frames.weights import WeightSums, checked_weights
 from antrules.model.conditions import comparable
 from antrules.model.matching.conforming import distinct_values
-from antrules.tables.inference.columns import Choice, ColumnTyper, Expected
-from antrules.tables.inference.problems import ColumnProblems
-from antrules.tables.outcomes import coding_of_parts, find_parts, read_parts
+from antrules.tables.inference.columns import Choice, ColumnProblems, ColumnTyper, Expected
 from antrules.tables.reader import find_column, find_expected, load
 from antrules.tables.source import Batch, Source
-from antrules.tables.targets import expect_target, implied_coding, read_target
+from antrules.tables.targets import chosen_coding, expect_target, read_parts, read_target
 
-if TYPE_CHECKING:
-    from antrules.estimators.base import RuleEstimator
-    from antrules.model.base import Model
-
-M = TypeVar("M", bound="Model")
 _TYPICAL_ROWS = 200  # whose values show a test file's century, and scale of percentages
 
 
@@ -50,18 +43,6 @@ class Labelled:
     @property
     def weights(self) -> np.ndarray | None:
         return self.cases.weights
-
-    def fit(self, estimator: "RuleEstimator") -> "Model":
-        """Fit the estimator. Its rules carry the target's name and spellings."""
-        estimator.fit(self.X, self.y, sample_weight=self.weights, **self.roles)
-        estimator.rules_ = self.named(estimator.rules_)
-        return estimator.rules_
-
-    def named(self, model: M) -> M:
-        """With the target's names and spellings."""
-        read: dict[str, Any] = {"name": self.target.name, "spellings": self.target.spellings}
-        read |= self.target.parts
-        return replace(model, target=replace(model.target, **read))
 
 
 def typed_like(table: Table) -> list[Expected]:
@@ -96,32 +77,24 @@ class Roles:
         """The inputs are those that are `known` from training, or else the others in `kinds`."""
         target = self._target_at(source)
         weight = source.weights if self.weight is None else source.find(self.weight)
-        if weight is not None and weight == target:
-            raise AntrulesError(
-                f"Column {source.names[weight]!r} cannot be both the target and the weights."
-            )
         if self.weight_kind and weight is None:
-            raise AntrulesError(
-                "--weight-kind needs --weight, to say which column has the weights."
-            )
+            raise AntrulesError("--weight-kind needs --weight, to name the column of weights.")
         further = {role: source.find(name) for role, name in self.further.items()}
-        parts = {} if target is None else find_parts(source, self.parts, target, weight)
-        inputs: Mapping[int, Choice]
-        if known is not None:
-            inputs = find_expected(source, known)
-        else:
-            taken = {target, weight, *further.values(), *parts.values()}
-            if not (inputs := {j: kind for j, kind in kinds.items() if j not in taken}):
-                raise AntrulesError(
-                    f"{source.name} has no column to learn from, besides the target."
-                )
-        implied = implied_coding(None if target is None else kinds.get(target))
+        parts = {} if target is None else {part: source.find(x) for part, x in self.parts.items()}
+        taken = {"target": target, "weights": weight, **parts}
+        for (first, at), (second, other) in combinations(taken.items(), 2):
+            if at is not None and at == other:
+                both = f"both the {first} and the {second}"
+                raise AntrulesError(f"Column {source.names[at]!r} cannot be {both}.")
+        others = {j: x for j, x in kinds.items() if j not in (*taken.values(), *further.values())}
+        if known is None and not others:
+            raise AntrulesError(f"{source.name} has no column to learn from, besides the target.")
         return Layout(
-            inputs,
+            others if known is None else find_expected(source, known),
             target,
             weight,
             {role: (position, kinds.get(position)) for role, position in further.items()},
-            coding_of_parts(parts, self.coding) or self.coding or implied,
+            chosen_coding(None if target is None else kinds.get(target), parts, self.coding),
             self.weight_kind == "frequency",
             parts,
         )
@@ -166,7 +139,8 @@ class Layout:
         """As `read_target` gives them."""
         assert self.target is not None
         if isinstance(self.coding, Compound):
-            return read_parts(typer, batch, self.coding, self.target, self.parts, known)
+            positions = {self.coding.fields[0]: self.target, **self.parts}
+            return read_parts(typer, batch, self.coding, positions, known)
         return read_target(typer, batch, self.target, known, self.coding)
 
     def cases(self, typer: ColumnTyper, batch: Batch, outcomes: Coded | None) -> Cases:

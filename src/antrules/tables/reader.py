@@ -99,6 +99,8 @@ def read_table(
     >>> table.to_pydict()
     {'amount': [1200.5, None], 'branch': ['007', '012']}
     """
+    if isinstance(missing, Mapping):
+        missing = [f"{name}={text}" for name, texts in missing.items() for text in _listed(texts)]
     options = Options(
         sheet=sheet,
         header_row=header_row,
@@ -108,15 +110,13 @@ def read_table(
         decimal=decimal,
         date_order=date_order,
         latest_year=latest_year,
-        missing=_missing_texts(missing),
+        missing=_listed(missing),
         strays=strays,
     )
     with open_source(path, options) as source:
         typer = ColumnTyper(source)
         if model is None:
-            kinds = chosen_kinds(
-                source, _listed(categorical), _listed(numeric), _listed(ignore), ordered
-            )
+            kinds = chosen_kinds(source, categorical, numeric, ignore, ordered)
             table = typer.inferred_table(load(source, kinds), kinds)
         else:
             table = read_expected(typer, model)
@@ -134,12 +134,6 @@ def _listed(items: Any) -> list[str]:
     return [*map(str, [items] if isinstance(items, str | int | float) else items)]
 
 
-def _missing_texts(missing: Sequence[Any] | Mapping[str, Any]) -> list[str]:
-    if isinstance(missing, Mapping):
-        return [f"{name}={text}" for name, texts in missing.items() for text in _listed(texts)]
-    return _listed(missing)
-
-
 def chosen_kinds(
     source: Source,
     categorical: Sequence[str],
@@ -152,12 +146,9 @@ def chosen_kinds(
     kinds: dict[int, Choice] = {
         source.find(name): None for j, name in enumerate(source.names) if j not in ignored
     }
-    choices: list[tuple[Choice, Sequence[str]]] = [
-        (Kind.CATEGORY, categorical),
-        (Kind.NUMBER, numeric),
-        *((order, [name]) for name, order in _orders(source, ordered)),
-    ]
-    for kind, names in choices:
+    orders = [(order, [name]) for name, order in _orders(source, ordered)]
+    kind: Kind | Order
+    for kind, names in [(Kind.CATEGORY, categorical), (Kind.NUMBER, numeric), *orders]:
         for position in set(_named(source, names)) - ignored:
             if kinds[position] not in (None, kind):
                 raise AntrulesError(
@@ -185,7 +176,7 @@ def _orders(
 def _named(source: Source, names: Iterable[str]) -> list[int]:
     """A name that is not a column's may be several, with commas between them."""
     positions = []
-    for name in names:
+    for name in _listed(names):
         try:
             positions += source.find_all(name)
         except AntrulesError:

@@ -1,6 +1,8 @@
-"""A file's target: classes or amounts."""
+"""A file's outcome: classes, amounts, or several parts that are each in a column."""
 
 import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,7 +11,7 @@ import pyarrow as pa
 
 from antrules.errors import AntrulesError
 from antrules.frames.arrow import codes_and_categories, from_arrow, is_coded
-from antrules.frames.codings import AMOUNTS, CLASSES, Coded, Coding, coding_of
+from antrules.frames.codings import AMOUNTS, CLASSES, COMPOUNDS, Coded, Coding, Compound, coding_of
 from antrules.frames.columns import MAX_CLASSES, Kind, Target
 from antrules.frames.labels import as_classes, class_vocabulary
 from antrules.frames.names import name_words
@@ -37,11 +39,19 @@ def read_target(
 
     A `known` target, a model's, settles what it holds. Without it or a `coding`, the values do.
     """
-    source = typer.source
-    name = source.names[position]
+    source, name = typer.source, typer.source.names[position]
     coding = coding_of(known) if known else coding
+
+    def as_amounts(amounts: np.ndarray) -> Coded:
+        if (infinite := np.isinf(amounts)).any():
+            raise AntrulesError(
+                f"{source.where(batch.lines[infinite.argmax()], position)}: the target is "
+                "infinite. Correct it, or empty the cell to leave the row out."
+            )
+        return Target(name, ()), amounts
+
     if coding is AMOUNTS:
-        return Target(name, ()), _finite(typer, batch, position, typer.floats(batch, position))
+        return as_amounts(typer.floats(batch, position))
     texts = typer.texts(batch, position)
     exact = typer.is_exact(stored := batch.columns[position])
     words = exact and is_coded(stored.type) and source.declared.get(position) != Kind.NUMBER
@@ -58,7 +68,7 @@ def read_target(
             f"If they are {other}, give --task {other}."
         )
         if amounts:
-            return Target(name, ()), _finite(typer, batch, position, numbers)
+            return as_amounts(numbers)
     return _classes(source.where(position=position), texts, known, words, exact)
 
 
@@ -72,14 +82,48 @@ def expect_target(
         source.expected[position] = Kind.NUMBER
 
 
-def implied_coding(kind: Choice) -> Coding | None:
-    """Naming the target with --categorical or --numeric settles what it holds."""
+def chosen_coding(kind: Choice, parts: Collection[str], asked: Coding | None) -> Coding | None:
+    """As the outcome's further parts say, or --task, or the kind that was chosen for its column."""
     if isinstance(kind, Order):
         raise AntrulesError(
             "--ordered is for input columns. The order of a target's classes is not used; to "
             "predict a number, give --task amounts."
         )
-    return None if kind is None else AMOUNTS if kind == Kind.NUMBER else CLASSES
+    found = next((each for each in COMPOUNDS if {*parts} & {*each.fields}), None)
+    for coding in (found, asked):
+        if isinstance(coding, Compound) and coding.marker not in parts:
+            raise AntrulesError(f"For {coding.name}, name a column with --{coding.marker} as well.")
+    if found and (odd := {*parts} - {*found.fields}):
+        raise AntrulesError(f"--{min(odd)} does not go with --{found.marker}. Give one of them.")
+    if found and asked not in (None, found):
+        raise AntrulesError(f"--{found.marker} is for --task {found.name}. Leave --task out.")
+    return found or asked or (None if kind is None else AMOUNTS if kind == Kind.NUMBER else CLASSES)
+
+
+def read_parts(
+    typer: ColumnTyper, batch: Batch, coding: Compound, at: Mapping[str, int], known: Target | None
+) -> Coded:
+    """From the column `at` which each part is. A row that lacks any part has no outcome."""
+    source = typer.source
+    if known and (other := coding_of(known)) is not coding:
+        raise AntrulesError(f"This model is for {other.noun}. Leave --{coding.marker} out.")
+
+    def numbers(part: str, position: int) -> np.ndarray:
+        if coding.dtype[part].kind != "b":
+            return typer.floats(batch, position)
+        texts, exact = typer.texts(batch, position), typer.is_exact(batch.columns[position])
+        codes, words = codes_and_categories(read_categories(texts, exact)[0])
+        try:
+            return np.array([*(coding.number(part, word) for word in words), np.nan])[codes]
+        except AntrulesError as error:
+            raise AntrulesError(f"{source.where(position=position)}: {error}") from None
+
+    target, y = coding.coded(
+        {part: source.names[position] for part, position in at.items()},
+        {part: numbers(part, position) for part, position in at.items()},
+        lambda row, part: source.where(batch.lines[row], at[part]),
+    )
+    return replace(known, name=target.name) if known else target, y
 
 
 def _numbers(typer: ColumnTyper, batch: Batch, position: int, texts: Texts) -> np.ndarray | None:
@@ -122,15 +166,6 @@ def _are_amounts(name: str, distinct: np.ndarray, counts: np.ndarray, has_unit: 
     return bool(distinct[0] == 0 and thinning and rare_end)
 
 
-def _finite(typer: ColumnTyper, batch: Batch, position: int, amounts: np.ndarray) -> np.ndarray:
-    if (infinite := np.isinf(amounts)).any():
-        raise AntrulesError(
-            f"{typer.source.where(batch.lines[infinite.argmax()], position)}: the target is "
-            "infinite. Correct it, or empty the cell to leave the row out."
-        )
-    return amounts
-
-
 def _classes(
     where: str, texts: Texts, known: Target | None, words: bool, exact: bool
 ) -> tuple[Target, np.ndarray]:
@@ -141,7 +176,12 @@ def _classes(
     else:
         array, notation = read_categories(texts, exact)
         merged = notation.spellings
-    _check_classes(where, len(array.dictionary), len(array))
+    if (n_classes := len(array.dictionary)) > min(MAX_CLASSES, max(50, len(array) / 2)):
+        reason = f"the limit is {MAX_CLASSES:,}" if n_classes > MAX_CLASSES else "most are unique"
+        raise AntrulesError(
+            f"{where} has {n_classes:,} different labels, and {reason}. Choose another target, "
+            "group its values or, if they are numbers, give --task amounts."
+        )
     codes, spelled = codes_and_categories(array)
     labels = spelled if words else plain_labels(spelled)
     labels = as_classes(labels, known) if known else labels
@@ -174,12 +214,3 @@ def plain_labels(texts: list[str]) -> list[Any]:
     if all(whole):
         return [int(number[1]) for number in whole if number]
     return texts
-
-
-def _check_classes(where: str, n_classes: int, n_rows: int) -> None:
-    if n_classes > MAX_CLASSES or n_classes > max(50, n_rows / 2):
-        reason = f"the limit is {MAX_CLASSES:,}" if n_classes > MAX_CLASSES else "most are unique"
-        raise AntrulesError(
-            f"{where} has {n_classes:,} different labels, and {reason}. Choose another target, "
-            "group its values or, if they are numbers, give --task amounts."
-        )

@@ -4,21 +4,19 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from antrules.frames.arrow import is_coded
 from antrules.tables.arrays import content, text_array
 
 _NEED_QUOTES = ',;\t"\r\n'  # a spreadsheet may split at any separator, whichever was meant
-_RISKY = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
+RISKY = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
 _INERT = re.compile(r"[+-]+|[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?%?")
 
 
 def defused(text: str) -> str:
     """Put an apostrophe before text that could run as a formula. `-1` and `+` cannot."""
-    return f"'{text}" if re.match(_RISKY, text) and not _INERT.fullmatch(text) else text
+    return f"'{text}" if re.match(RISKY, text) and not _INERT.fullmatch(text) else text
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
@@ -36,33 +34,6 @@ def csv_lines(columns: Sequence[pa.Array], separator: str = ",") -> memoryview:
     cells = [_quoted(column).fill_null("") for column in columns]
     cells[-1] = pc.binary_join_element_wise(cells[-1], "", "\n")
     return content(pc.binary_join_element_wise(*cells, separator))
-
-
-def as_text(column: pa.Array, typed_by_user: bool) -> pa.Array:
-    """Cells of a CSV file stay as they were. Text from other formats must not become formulas."""
-    if isinstance(column, pa.ChunkedArray):
-        column = column.combine_chunks()
-    if typed_by_user:
-        return column
-    try:
-        texts = column.cast(pa.string())
-    except pa.ArrowException:  # lists, records and bytes
-        texts = text_array(None if v is None else str(v) for v in column.to_pylist())
-    if is_coded(column.type) and pc.any(pc.match_substring_regex(texts, _RISKY)).as_py():
-        return text_array(text and defused(text) for text in texts.to_pylist())
-    return texts
-
-
-def number_texts(numbers: np.ndarray, digits: int) -> pa.Array:
-    """Rounded to so many significant digits. NaN is an empty cell."""
-    with np.errstate(all="ignore"):
-        places = digits - 1 - np.floor(np.log10(np.abs(numbers)))
-        scale = 10.0 ** np.abs(places)  # exact, unlike a negative power
-        rounded = np.where(
-            places > 0, np.rint(numbers * scale) / scale, np.rint(numbers / scale) * scale
-        )
-    rounded = np.where(np.isfinite(rounded), rounded, numbers)
-    return pa.array(rounded, mask=np.isnan(numbers)).cast(pa.string())
 
 
 def _quoted(column: pa.Array) -> pa.Array:

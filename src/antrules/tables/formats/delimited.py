@@ -23,8 +23,7 @@ _HEAD_BYTES = 2**18
 def read_delimited(source: Source, blocks: Iterator[bytes]) -> None:
     options, notes = source.options, source.notes
     first, blocks = _without_row_count(next(blocks, b"")), map(_without_row_count, blocks)
-    hint = _EXCEL_HINT.match(first)
-    if hint:
+    if hint := _EXCEL_HINT.match(first):
         first = first[hint.end() - 1 :]
     header_row, given = options.header_row, options.separator_mark or (hint and hint[1].decode())
     head = _head(first, header_row)
@@ -73,9 +72,8 @@ def _head_rows(source: Source, head: list[str], dialect: Dialect, n_titles: int)
     try:
         for cells, start, end in dialect.rows(lines):
             if cells is None and end < len(lines) and len(rows) < 2:
-                raise source.error(
-                    n_titles + start + 1, dialect.stray_quote(lines[start:end], n_titles + end)
-                )
+                problem = dialect.stray_quote(lines, start, end, n_titles + 1)
+                raise source.error(n_titles + start + 1, problem)
             if cells is None:
                 cells = lines[start][:-1].split(dialect.separator)
             rows.append((n_titles + start + 1, cells))
@@ -97,6 +95,5 @@ def _has_row_names(rows: list[Row], head: list[str], dialect: Dialect) -> bool:
     # A comma may be part of a value, which would also give a cell too many. A tab is not.
     words = dialect.separator.isspace() and not any(map(is_quantity, labels))
     # The first name could also be that of the labels, and the last name be missing.
-    return (counts or words) and not re.search(
-        r"(?i)(id|no|nr|#|index|row|number|name)\W*$", rows[0][1][0]
-    )
+    names_labels = re.search(r"(?i)(id|no|nr|#|index|row|number|name)\W*$", rows[0][1][0])
+    return (counts or words) and not names_labels

@@ -92,18 +92,18 @@ class Dialect:
                     widths.append(len(cells))
         return widths
 
-    def stray_quote(self, lines: list[str], last_line: int, ends_file: bool = False) -> str:
-        """What is wrong with a row whose quotation marks do not pair up."""
-        if "\\" + self.quote in lines[0] and not self.escapes:
+    def stray_quote(self, lines: list[str], start: int, end: int, first_line: int) -> str:
+        """What is wrong with the row `lines[start:end]`, whose quotation marks do not pair up."""
+        if "\\" + self.quote in lines[start] and not self.escapes:
             return (
                 "a quotation mark has a backslash before it, but the file's first rows do not "
                 f"escape them so. Write it as {self.quote * 2}."
             )
-        if len(lines) == 1 or (ends_file and self.quote not in lines[-1]):
+        if end == start + 1 or (end == len(lines) and self.quote not in lines[-1]):
             return "a quotation mark is never closed."
         return (
-            f"a quotation mark opens a cell, and the next one, on line {last_line}, does not end "
-            "it. Remove it or close it."
+            f"a quotation mark opens a cell, and the next one, on line {first_line + end - 1}, "
+            "does not end it. Remove it or close it."
         )
 
     def _agreement(self, head: list[str]) -> int:

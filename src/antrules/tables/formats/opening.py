@@ -42,23 +42,22 @@ _DOCUMENT = re.compile(_START + rb"\s*+(?:<[?!]|<html|<table|%PDF)", re.IGNORECA
 
 @contextmanager
 def open_source(path: str | os.PathLike[str], options: Options) -> Iterator[Source]:
-    is_piped = str(path) == "-"
-    source = Source("Standard input" if is_piped else str(path), options)
     with ExitStack() as stack:
-        _read(
-            source, sys.stdin.buffer if is_piped else stack.enter_context(_open(Path(path))), stack
-        )
+        if str(path) == "-":
+            source, stream = Source("Standard input", options), sys.stdin.buffer
+        else:
+            source, stream = Source(str(path), options), stack.enter_context(_open(Path(path)))
+        _read(source, stream, stack)
         yield source
 
 
 def _open(path: Path) -> BinaryIO:
     if path.is_dir():
         raise AntrulesError(f"{path} is a folder. Give the name of a file.")
-    try:
-        return path.open("rb")
-    except FileNotFoundError:
+    if not path.exists():
         hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
-        raise AntrulesError(f"There is no file {path}.{hint}") from None
+        raise AntrulesError(f"There is no file {path}.{hint}")
+    return path.open("rb")
 
 
 def _read(source: Source, stream: BinaryIO, stack: ExitStack) -> None:
@@ -115,9 +114,7 @@ def _read_binary(source: Source, start: bytes, stream: BinaryIO) -> None:
 
 def _read_text(source: Source, text: Text) -> None:
     if _DOCUMENT.match(text.start):
-        raise AntrulesError(
-            f"{source.name} is a web page, XML or PDF, not a table. Save it as CSV."
-        )
+        raise AntrulesError(f"{source.name} is HTML, XML or PDF, not a table. Save it as CSV.")
     if _JSON.match(text.start) and not source.options.separator:
         read_json(source, b"".join(text.chunks))
     elif _ARFF.match(text.start):

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any, BinaryIO
+from functools import partial
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,9 @@ from antrules.frames.periods import period_texts
 from antrules.tables.formats.unpacking import damage_reported
 from antrules.tables.options import check_unpacked, check_width
 from antrules.tables.source import BATCH_CELLS, Batch, Source
+
+# Spark's INT96 timestamps would be read as nanoseconds, which wrap round after the year 2262.
+_opened = partial(pq.ParquetFile, coerce_int96_timestamp_unit="us")
 
 
 def read_parquet(source: Source, stream: BinaryIO, size: int) -> None:
@@ -58,8 +62,3 @@ def _period(field: pa.Field) -> str | None:
     if (field.metadata or {}).get(b"ARROW:extension:name") == b"pandas.period":
         return json.loads(field.metadata[b"ARROW:extension:metadata"])["freq"]
     return getattr(field.type, "freq", None)
-
-
-def _opened(stream: BinaryIO, **options: Any) -> pq.ParquetFile:
-    # Spark's INT96 timestamps would be read as nanoseconds, which wrap round after the year 2262.
-    return pq.ParquetFile(stream, coerce_int96_timestamp_unit="us", **options)

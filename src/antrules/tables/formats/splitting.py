@@ -141,9 +141,7 @@ class Splitter:
                     self.source.skip([line + start], "listed row")
                     continue
                 if cells is None:
-                    problem = self.dialect.stray_quote(
-                        lines[start:end], line + end - 1, end == len(lines)
-                    )
+                    problem = self.dialect.stray_quote(lines, start, end, line)
                     raise self.source.error(line + start, problem)
                 if len(cells) <= 1 and not lines[start].strip():
                     after_gap = True

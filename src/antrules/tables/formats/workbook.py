@@ -23,9 +23,8 @@ _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]+)(\d+)["'][^>]*+(?<!/)>""")
 
 def read_workbook(source: Source, stream: BinaryIO, size: int) -> None:
     name, source.format = source.name, "Excel"
-    with damage_reported(
-        f"{name} cannot be read as an Excel workbook", CalamineError, RuntimeError
-    ):
+    damaged = f"{name} cannot be read as an Excel workbook"
+    with damage_reported(damaged, CalamineError, RuntimeError):
         if stream.read(2) == b"PK":
             _check_size(name, zipfile.ZipFile(stream), size)
         stream.seek(0)
@@ -39,10 +38,8 @@ def read_workbook(source: Source, stream: BinaryIO, size: int) -> None:
     columns = {j: column_of([row[j] for row in body]) for j in range(len(rows[0]))}
     kept = [j for j in columns if layout.is_named(j) or not blank_cells(columns[j]).all()]
     batch = Batch(dict(enumerate(columns[j] for j in kept)), top + start + np.arange(len(body)))
-    source.names, source.batches = (
-        [*map(layout.name_of, kept)],
-        lambda _: data_rows(source, [batch]),
-    )
+    source.names = [*map(layout.name_of, kept)]
+    source.batches = lambda _: data_rows(source, [batch])
     source.head = [[row[j] if type(row[j]) is str else "" for j in kept] for row in head[start:]]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property, partial
@@ -27,7 +27,6 @@ from antrules.tables.inference.clocks import read_clocks
 from antrules.tables.inference.dates import DateReader
 from antrules.tables.inference.numbers import NumberReader, narrowed
 from antrules.tables.inference.ordering import Order, in_order
-from antrules.tables.inference.problems import ColumnProblems
 from antrules.tables.inference.texts import Read, StrayCells, Texts, among
 from antrules.tables.inference.words import read_booleans, read_categories, read_known
 from antrules.tables.source import Batch, Source, some_of
@@ -37,6 +36,7 @@ if TYPE_CHECKING:
 
 Typed = tuple[pa.Field, Any]
 _MANY_ROWS = 2**16  # below this, threads and chunked arrays cost more than they save
+_MOST_LISTED = 50
 _PERCENT_NOTE = "Percentages are held as fractions, as in a spreadsheet: 12% is 0.12."
 
 
@@ -56,6 +56,20 @@ class Expected:
 
 
 Choice = Kind | Order | Expected | None  # as the user or a model says; or None, as it looks
+
+
+class ColumnProblems(AntrulesError):
+    """Its arguments are each column's own message."""
+
+    @classmethod
+    def of(cls, errors: Sequence[AntrulesError]) -> "ColumnProblems":
+        return cls(*(problem for error in errors for problem in error.args))
+
+    def __str__(self) -> str:
+        count = len(self.args)
+        heading = [f"{count:,} columns need a decision:"] * (count > 1)
+        rest = [f"and {count - _MOST_LISTED:,} more."] * (count > _MOST_LISTED)
+        return "\n  ".join([*heading, *self.args[:_MOST_LISTED], *rest])
 
 
 class ColumnTyper:

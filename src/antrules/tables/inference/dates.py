@@ -118,11 +118,9 @@ class DateReader:
         """The first day of each month, or None if the column is not one of months."""
         if not required and texts.lacks(_MONTH):
             return None
-        named = matches(texts.trimmed, _MONTH)
-        if not (named.any() if required else texts.mostly(named)):
-            return None
         firsts = _each(_month, texts.trimmed)
-        fits = firsts != _NONE
+        if not (fits := firsts != _NONE).any():
+            return None
         if not required and (not texts.mostly(fits) or _are_no_months(firsts[fits])):
             return None
         texts.refuse_strays(fits, "a month")

@@ -164,14 +164,11 @@ class Texts:
         """Of cells that were taken as missing, though neither the user nor a program said so."""
         if "trimmed" not in vars(self):  # a fast path took only the usual texts as missing
             return None
-        absent = np.flatnonzero(~self.present)
-        words = (text.strip() for text in self.distinct.take(pa.array(absent)).to_pylist())
-        telling = np.zeros(len(self.distinct), bool)
-        telling[absent] = [
-            word.lower() not in _PLAINLY_MISSING
-            and word not in declared
-            and any(map(str.isalnum, word))
-            for word in words
+        telling = ~self.present
+        words = (text.strip() for text in self.distinct.filter(pa.array(telling)).to_pylist())
+        telling[~self.present] = [
+            any(map(str.isalnum, x)) and x.lower() not in _PLAINLY_MISSING and x not in declared
+            for x in words
         ]
         if not telling.any():
             return None

@@ -13,7 +13,7 @@ from antrules.frames.cells import PLAIN, Notation
 from antrules.frames.columns import USUAL_BLANKS
 from antrules.frames.scalars import MISSING, MISSING_WORDS, TRUTH_WORDS, read_clock, tidied
 from antrules.frames.vocabulary import Vocabulary, folded, is_code, usual_blanks
-from antrules.tables.arrays import content, text_array
+from antrules.tables.arrays import content
 from antrules.tables.inference.texts import Read, Texts, among, matches
 
 _TIDY = r"^(?:[!-~]+ )*[!-~]*[!-\-/-~]$"  # ASCII, singly spaced, without a final full stop
@@ -123,8 +123,7 @@ def _as_typed(texts: Texts, known: np.ndarray) -> pa.Array:
 
 def coded(texts: Texts, meanings: list[str | None]) -> pa.Array:
     index: dict[str, int] = {}
-    places = np.array(
-        [-1 if m is None else index.setdefault(m, len(index)) for m in meanings], np.int32
-    )
-    values = text_array(index).fill_null("") if "" in index else text_array(index)
+    found = [-1 if meant is None else index.setdefault(meant, len(index)) for meant in meanings]
+    places = np.array(found, np.int32)
+    values = pa.array([*index], pa.string())
     return pa.DictionaryArray.from_arrays(texts.spread(places, places >= 0), values)
