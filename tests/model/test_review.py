@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 from antrules import AntrulesError, RuleList
-from antrules.model.inspection.shifts import wilson_interval
+from antrules.stats.intervals import wilson_interval
 
 X = pd.DataFrame({"age": [20, 30, 40, 50, 60, None], "job": [*["clerk", "nurse"] * 3]})
 Y = ["no", "no", "yes", "yes", "no", "no"]

@@ -375,3 +375,8 @@ def test_the_columns_of_a_prediction():
         columns("amount list")["high"] == counted("amount list").predict_interval(X)[:, 1]
     ).all()
     assert [*columns("sum")] == ["prediction", "low", "high", "reason_1"]
+
+
+def test_without_counts_the_event_is_the_class_of_the_scale():
+    text = "target y: bad, good\npoints for bad: 0 is even odds, and 5 more double them\nSTART 1"
+    assert Scorecard.parse(text).positive == "bad"

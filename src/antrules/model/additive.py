@@ -250,10 +250,9 @@ class AdditiveModel(Model):
             return False
         return all(type(term.points) is int and not term.linear for term in self.rules)
 
-    @cached_property
-    def positive(self) -> Label | None:
-        """The event of interest: as given, or the rarer of two classes, or the scale's class."""
-        found = super().positive
+    def _usual_positive(self) -> Label | None:
+        """Without counts, the class of the scale."""
+        found = super()._usual_positive()
         return self.odds_scale.label if found is None and self.target.classes else found
 
     @property

@@ -122,8 +122,11 @@ class Model(ABC):
     @cached_property
     def positive(self) -> Label | None:
         """The event of interest: as it was given, or else the rarer of two classes."""
-        if self.goal.positive is not None or len(self.target.classes) != 2 or not self.counts:
-            return self.goal.positive
+        return self._usual_positive() if self.goal.positive is None else self.goal.positive
+
+    def _usual_positive(self) -> Label | None:
+        if len(self.target.classes) != 2 or not self.counts:
+            return None
         first, second = self.overall
         return self.target.classes[int(second <= first)]
 

@@ -141,13 +141,6 @@ class Scorecard(PublicModel, AdditiveModel):
         """With one scale: the same risks from totals that start at 0, on a scale that is moved."""
         return tabulating.without_start(self)
 
-    def with_notes(self, notes: Mapping[str, str | None]) -> Self:
-        """A table with these notes on its columns, for whoever reads it."""
-        if self.characteristics is None:
-            return self
-        table = [replace(c, note=notes.get(c.column, c.note)) for c in self.characteristics]
-        return self.with_table(table, counts=self.counts)
-
     def grouped(self) -> Self:
         """The same rules, sorted so that each column's steps read as a ladder. Drops the counts."""
         if self.is_table:

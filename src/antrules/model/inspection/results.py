@@ -8,10 +8,10 @@ from typing import Any
 from antrules.model.inspection.effects import effect_text
 from antrules.model.inspection.findings import Finding
 from antrules.model.inspection.periods import UNKNOWN
-from antrules.model.inspection.shifts import wilson_interval
 from antrules.model.kinds import KINDS
 from antrules.model.text.values import printable
 from antrules.model.text.words import aligned, count_text, rows_text
+from antrules.stats.intervals import wilson_interval
 from antrules.stats.metrics import METRICS
 
 

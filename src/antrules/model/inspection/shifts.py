@@ -23,17 +23,6 @@ _FEWEST_FOR_A_MEAN = 10
 _NOTABLE_SIZE_RATIO = 1.5  # a mile is 1.6 kilometres
 
 
-def wilson_interval(right: float, total: float, z: float = Z_95) -> tuple[float, float]:
-    """The 95% score interval for a share. With no rows, any share is possible."""
-    if not total:
-        return 0.0, 1.0
-    squared = z**2
-    middle = (right + squared / 2) / (total + squared)
-    spread = max(0.0, right * (total - right) / total)
-    reach = z * math.sqrt(spread + squared / 4) / (total + squared)
-    return (middle - reach if right else 0.0), (middle + reach if right < total else 1.0)
-
-
 def mean_interval(rows: float, mean: float, spread: float) -> tuple[float, float] | None:
     reach = Z_95 * spread / math.sqrt(rows - 1) if rows > 1 else None
     return None if reach is None else (mean - reach, mean + reach)

@@ -12,6 +12,7 @@ from antrules.model.inspection.judges.base import FEWEST_JUDGED, Judge, RateWord
 from antrules.model.kinds import Amounts
 from antrules.model.kinds.amounts import has_mean
 from antrules.model.kinds.measures import Predictions
+from antrules.stats.intervals import wilson_interval
 from antrules.stats.metrics import Sums, amount_text, ratio
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class AmountJudge(Judge):
     def missed(self, sums: Sums, n_periods: int) -> Iterator[str]:
         if self.model.interval:
             level, inside, rows = self.model.interval.level, sums["inside"], sums["rows"]
-            _, high = shifts.wilson_interval(inside, rows, shifts.critical_z(n_periods))
+            _, high = wilson_interval(inside, rows, shifts.critical_z(n_periods))
             if high < level - _COVERAGE_SLACK:
                 yield f"The {level:.0%} interval holds only {inside / rows:.1%} of the rows."
 

@@ -14,6 +14,7 @@ from antrules.model.inspection import shifts
 from antrules.model.inspection.judges.base import FEWEST_JUDGED, Judge, RateWords
 from antrules.model.kinds.measures import ClassMeasures, Predictions, limits_of, tally
 from antrules.model.text.counts import class_text
+from antrules.stats.intervals import wilson_interval
 from antrules.stats.metrics import METRICS, Sums, mean_of_known
 from antrules.stats.ranking import RankingCurve
 
@@ -109,7 +110,7 @@ class ClassJudge(Judge):
         if now is not None:
             now = np.array([now[event], now.sum() - now[event]])
             found["rate"] = float(now[0] / now.sum())
-            found["rate_interval"] = shifts.wilson_interval(float(now[0]), float(now.sum()))
+            found["rate_interval"] = wilson_interval(float(now[0]), float(now.sum()))
             found["rate_shifted"] = then is not None and bool(shifts.rate_shifted(then, now, z))
         return found
 
@@ -128,9 +129,7 @@ class ClassJudge(Judge):
         for name, limit in limits_of(self.model.goal).items():
             metric = METRICS[name]
             part, whole = metric.fraction(sums, self.event)
-            low, high = shifts.wilson_interval(
-                part, whole, shifts.critical_z(_N_LIMITS * n_periods)
-            )
+            low, high = wilson_interval(part, whole, shifts.critical_z(_N_LIMITS * n_periods))
             if high < limit if metric.higher_is_better else low > limit:
                 asked = f"{metric.limit} is {limit:.1%}"
                 yield f"{self._title(name)} is {part / whole:.1%}, where {asked}."

@@ -12,7 +12,7 @@ from antrules.model.inspection.judges.amounts import AmountJudge
 from antrules.model.inspection.judges.base import RateWords
 from antrules.model.kinds.measures import Predictions, RowParts
 from antrules.model.kinds.rates import power_of
-from antrules.stats.estimates import Z_95
+from antrules.stats.intervals import count_interval
 from antrules.stats.metrics import Sums, ratio
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class RateJudge(AmountJudge):
             return found
         _, exposure, found["rate"], dispersion = now.tolist()
         if dispersion > 0:
-            ends = _count_interval(found["rate"] * exposure / dispersion)
+            ends = count_interval(found["rate"] * exposure / dispersion)
             found["rate_interval"] = tuple(end * dispersion / exposure for end in ends)
         if dispersion > 0 and was_known:
             events = np.array([then[1] * then[2], exposure * found["rate"]]) / dispersion
@@ -90,13 +90,7 @@ class RateJudge(AmountJudge):
     def missed(self, sums: Sums, n_periods: int) -> Iterator[str]:
         actual, expected = sums["amount"], sums["expected"]
         dispersion = float(self._at_least_poisson(ratio(sums["squares"], actual)))
-        low, high = _count_interval(actual / dispersion, self.overall_z(sums, n_periods))
+        low, high = count_interval(actual / dispersion, self.overall_z(sums, n_periods))
         is_notable = max(actual, expected) >= _NOTABLE_IN_ALL * min(actual, expected)
         if is_notable and (expected < low * dispersion or expected > high * dispersion):
             yield f"The actual total is {ratio(actual, expected):.2f} times the expected one."
-
-
-def _count_interval(count: float, z: float = Z_95) -> tuple[float, float]:
-    """The score interval for the mean of a Poisson count."""
-    middle, reach = count + z**2 / 2, z * math.sqrt(count + z**2 / 4)
-    return max(middle - reach, 0), middle + reach

@@ -16,6 +16,7 @@ from antrules.model.inspection.judges.base import Judge, RateWords
 from antrules.model.inspection.judges.classes import ClassJudge
 from antrules.model.kinds.measures import Predictions
 from antrules.stats.concordance import concordance
+from antrules.stats.intervals import wilson_interval
 from antrules.stats.metrics import Sums
 from antrules.stats.survival import LifeTable
 
@@ -86,7 +87,7 @@ class SurvivalJudge(Judge):
             return found
         rows, _, risk, low, high, worth = now.tolist()
         # Greenwood's interval has no width where no row, or every row, had the event.
-        ends = (low, high) if low < high else shifts.wilson_interval(risk * worth, worth)
+        ends = (low, high) if low < high else wilson_interval(risk * worth, worth)
         found |= {"rate": risk, "rate_interval": ends}
         if was_known and worth:  # the counted rows are taken to have been censored as these are
             before = np.array([then[2], 1 - then[2]]) * then[0] * worth / rows
