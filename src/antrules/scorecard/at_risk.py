@@ -21,7 +21,7 @@ from antrules.stats.units import LogUnits
 FOR_HAZARDS = tuning.FOR_RISK._replace(
     least_price=0.02,
     part=0.0002,
-    interaction=2.5,
+    interaction=3.0,
     turn=4.0,
     least_real_share=0.0,
     trust=0.00008,
@@ -37,7 +37,6 @@ FOR_HAZARDS = tuning.FOR_RISK._replace(
 FOR_RATES = FOR_HAZARDS._replace(
     least_price=0.03,
     part=0.00002,
-    interaction=1.2,
     odd_digit=0.4,
     turn=1.0,
     reversal=3.0,
@@ -46,7 +45,6 @@ FOR_RATES = FOR_HAZARDS._replace(
     least_real_share=0.1,
     trust=0.00002,
 )
-FOR_COSTS = FOR_RATES._replace(interaction=3.0)  # a few large claims easily suggest one
 
 
 class _AtRiskResponse(Response):
@@ -58,12 +56,11 @@ class _AtRiskResponse(Response):
 
 
 class RateResponse(_AtRiskResponse):
-    link = LOG
+    link, rates = LOG, FOR_RATES
 
     def __init__(self, problem: Problem, linear: bool) -> None:
         super().__init__(problem)
         self.linear, usual = linear, problem.at_risk.usual
-        self.rates = FOR_RATES if problem.goal.objective == "poisson" else FOR_COSTS
         self.units = LogUnits(usual, usual, (0, math.inf))
 
     def card(
@@ -73,14 +70,14 @@ class RateResponse(_AtRiskResponse):
 
 
 class SurvivalResponse(_AtRiskResponse):
-    is_whole = True
+    is_whole, rates = True, FOR_HAZARDS
 
     def __init__(self, problem: Problem, points_to_double: int, stated: Scale | None) -> None:
         super().__init__(problem)
         usual = Scale(self.sample.target.event, points_to_double)
         self.scale, finest_double = points_scale(problem, usual, stated)
         self.tabling = replace(self.tabling, has_start=False, finest_double=finest_double)
-        self.units, self.rates = units_of_points(self.scale), FOR_HAZARDS
+        self.units = units_of_points(self.scale)
 
     def card(
         self, terms: tuple[Term, ...], starts: list[float], columns: tuple[Column, ...]
