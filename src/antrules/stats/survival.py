@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.stats.rounding import significant
 
-# Times are rounded up to so many digits, which bounds a table's size however many rows it has.
-_TIME_DIGITS = 5
+# Times are rounded up to the fine digits, or to the coarse ones if that leaves too many different
+# times. This bounds a table's size however many rows it has. Whole days stay exact for 44 years.
+_FINE_DIGITS, _COARSE_DIGITS, _MOST_FINE_TIMES = 5, 3, 2**14
+_POWERS_OF_TEN = 10.0 ** np.arange(301)
 _NO_ONE = 1e-9  # of all the weight: what is left of a difference that should be zero
 # Groups that were chosen for their risks differ so many times more by chance. It is set against a
 # variance that still has the chance in it.
@@ -27,6 +29,7 @@ class LifeTable:
     events: np.ndarray
     exits: np.ndarray  # with the event or censored
     entries: np.ndarray  # at risk only after this time; those at risk from the start are not here
+    digits: int = _FINE_DIGITS  # of the times
 
     @classmethod
     def of(cls, y: np.ndarray, weights: np.ndarray | None = None) -> "LifeTable":
@@ -37,33 +40,60 @@ class LifeTable:
         cls, groups: Iterable[Any], y: np.ndarray, weights: np.ndarray | None = None
     ) -> list["LifeTable"]:
         """For some sets of rows, each given by positions, a mask or a slice."""
-        (starts, ends), is_late, has_event = _spans(y), y["entry"] > 0, y["event"]
+        (starts, ends), is_late = _spans(y), y["entry"] > 0
         times, places = np.unique(np.concatenate([ends, starts]), return_inverse=True)
-        n_times, weights = len(times), np.ones(len(y)) if weights is None else weights
-        leaving = places[: len(y)] + n_times * has_event  # the censored, and then the events
+        digits = _FINE_DIGITS if len(times) <= _MOST_FINE_TIMES else _COARSE_DIGITS
+        if digits == _COARSE_DIGITS:
+            times, coarse_places = _coarse(times)
+            places = coarse_places[places]
+        n_times = len(times)
+        leaving = places[: len(y)] + n_times * y["event"]  # the censored, and then the events
         entering = np.full(len(y), n_times)
         entering[is_late] = places[len(y) :]
 
         def table(rows: Any) -> LifeTable:
-            left = np.bincount(leaving[rows], weights[rows], 2 * n_times).reshape(2, -1)
-            late = rows if len(starts) else slice(0)
-            entries = np.bincount(entering[late], weights[late], n_times + 1)[:-1]
-            return cls(times, left[1], left[0] + left[1], entries)
+            def summed(places: np.ndarray, size: int) -> np.ndarray:
+                given = None if weights is None else weights[rows]
+                return np.bincount(places[rows], given, size).astype(np.float64)
+
+            censored, events = summed(leaving, 2 * n_times).reshape(2, -1)
+            entries = summed(entering, n_times + 1)[:-1] if len(starts) else np.zeros(n_times)
+            return cls(times, events, censored + events, entries, digits)
 
         return [*map(table, groups)]
 
     def __add__(self, other: "LifeTable | int") -> "LifeTable":
         if not isinstance(other, LifeTable):  # the 0 that a sum starts from
             return self
-        times, places = np.unique(np.concatenate([self.times, other.times]), return_inverse=True)
-        pairs = zip(self._columns, other._columns, strict=True)
-        return LifeTable(times, *(np.bincount(places, np.concatenate(pair)) for pair in pairs))
+        if self.digits != other.digits:
+            return self._coarsened() + other._coarsened()
+        mine, theirs = self._columns, other._columns
+        if self.times is other.times:
+            return LifeTable(self.times, *(mine + theirs), self.digits)
+        places = self.times.searchsorted(other.times)
+        is_new, times = np.append(self.times, np.inf)[places] != other.times, self.times
+        if is_new.any():
+            times = np.insert(times, places[is_new], other.times[is_new])
+            mine = np.insert(mine, places[is_new], 0, axis=1)
+            places += is_new.cumsum() - is_new
+        for column, added in zip(mine, theirs, strict=True):
+            column[places] += added
+        whole = LifeTable(times, *mine, self.digits)
+        return whole._coarsened() if len(times) > _MOST_FINE_TIMES else whole
 
     __radd__ = __add__
 
     @property
-    def _columns(self) -> tuple[np.ndarray, ...]:
-        return self.events, self.exits, self.entries
+    def _columns(self) -> np.ndarray:
+        """A copy."""
+        return np.array([self.events, self.exits, self.entries])
+
+    def _coarsened(self) -> "LifeTable":
+        if self.digits == _COARSE_DIGITS:
+            return self
+        times, places = _coarse(self.times)
+        events, exits, entries = (np.bincount(places, column) for column in self._columns)
+        return LifeTable(times, events, exits, entries, _COARSE_DIGITS)
 
     @cached_property
     def at_risk(self) -> np.ndarray:
@@ -86,7 +116,12 @@ class LifeTable:
 
     def risk(self, at: Any) -> np.ndarray:
         """Kaplan-Meier's. After the last row has left it stays level: see `is_known`."""
-        return 1 - self._by(at, np.cumprod(1 - self.hazards), 1)
+        return self._risks[self.times.searchsorted(at, "right")]
+
+    @cached_property
+    def _risks(self) -> np.ndarray:
+        """Before any of the `times`, and by each."""
+        return 1 - np.append(1, np.cumprod(1 - self.hazards))
 
     def is_known(self, at: Any) -> np.ndarray:
         """Whether any row was followed so long, or none was left to follow."""
@@ -126,6 +161,8 @@ class LifeTable:
             self.events, scaled.at_risk, np.zeros_like(self.times), where=self.events > 0
         )
         (starts, ends), hazard = _spans(y), np.cumsum(steps)
+        if self.digits == _COARSE_DIGITS:
+            starts, ends = (_rounded_up(times, self.digits) for times in (starts, ends))
         lived = self._by(ends, hazard, 0)
         lived[y["entry"] > 0] -= self._by(starts, hazard, 0)
         return lived
@@ -140,10 +177,15 @@ def _spans(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.minimum(_rounded_up(y["entry"][is_late]), np.nextafter(ends[is_late], 0)), ends
 
 
-def _rounded_up(times: np.ndarray) -> np.ndarray:
+def _coarse(times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The coarse times that some fine ones become, and the place of each among them."""
+    return np.unique(_rounded_up(times, _COARSE_DIGITS), return_inverse=True)
+
+
+def _rounded_up(times: np.ndarray, digits: int = _FINE_DIGITS) -> np.ndarray:
     """Each becomes the float that its digits give, so that it compares exactly with a horizon."""
-    powers = (_TIME_DIGITS - 1 - np.floor(np.log10(np.where(times > 0, times, 1)))).clip(-300, 300)
-    up, down = 10.0 ** powers.clip(0), 10.0 ** (-powers).clip(0)
+    powers = digits - 1 - np.floor(np.log10(np.where(times > 0, times, 1))).astype(np.intp)
+    up, down = (_POWERS_OF_TEN.take(part, mode="clip") for part in (powers, -powers))
     return np.ceil(times * up / down - 1e-9) * down / up
 
 
