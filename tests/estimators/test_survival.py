@@ -212,3 +212,11 @@ def test_mistakes_are_explained():
         ScorecardSurvival(horizon=[1, -1]).fit(X, time, event=event)
     with pytest.raises(AntrulesError, match="use ScorecardSurvival"):
         ScorecardRegressor().fit(X, SURVIVAL.read({"y": time, "event": event})[1])
+
+
+def test_a_small_cohort_has_as_many_rows_in_each_bin_as_refit_asks():
+    for seed in range(5):
+        X, time, event, _ = cohort(160, seed)
+        trend = X.assign(noise=X.noise - np.log(time))
+        table = ScorecardSurvival().fit(trend, time, event=event).rules_.table()
+        assert table.rows[table.rows > 0].min() >= 10

@@ -119,7 +119,8 @@ def usual_support(sample: Cases, rates: np.ndarray, factors: np.ndarray) -> floa
     was drawn at `rates`, and `factors` took the table's weights to the sample's.
     """
     totals = sample.class_totals()
-    n_rows = usual_min_rows((totals / rates).sum(), int(np.count_nonzero(totals)))
+    n_classes = int(np.count_nonzero(totals)) if sample.target.classes else 1
+    n_rows = usual_min_rows((totals / rates).sum(), n_classes)
     return float(f"{n_rows / factors[totals > 0].max():.9g}")
 
 
