@@ -38,6 +38,7 @@ from antrules.frames.cases import Cases, ClassWeight
 from antrules.frames.codings import AMOUNTS, Coding, coding_given
 from antrules.frames.columns import Column, Label, Target
 from antrules.frames.dask_frames import DaskPasses, is_dask_frame
+from antrules.frames.long_outcomes import outcomes_in_batches
 from antrules.frames.outcomes import outcome, outcome_columns
 from antrules.model.base import Model
 from antrules.model.goal import Goal
@@ -115,8 +116,9 @@ class ConstrainedEstimator(RuleEstimator):
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> Solution:
         self._check_call(y)
-        if is_dask_frame(X):
-            drawn = Sample.drawn_from(DaskPasses(X, y, sample_weight, self._coding_for(y)))
+        source = DaskPasses if is_dask_frame(X) else outcomes_in_batches
+        if passes := source(X, y, sample_weight, self._coding_for(y)):
+            drawn = Sample.drawn_from(passes)
             return self._fit_sample(drawn, drawn.cases, drawn.census.rows.total())
         training = self._read(X, y, sample_weight)
         return self._fit_sample(Sample.of(training), training, training.table.n_rows)
