@@ -15,10 +15,11 @@ OFFLINE = [
 
 
 @pytest.fixture(scope="module")
-def browser():
+def window():
+    """One for all of a module's tests, as a new one costs more than most of them."""
     if not CHROMIUM:
         pytest.skip("needs Chromium on PATH")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        yield browser
+        yield browser.new_page()
         browser.close()

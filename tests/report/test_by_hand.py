@@ -114,8 +114,8 @@ def cells(page, selector):
     )
 
 
-def opened(browser, model, y, X=X):
-    report, page = make_report(model, X, y, **QUICK), browser.new_page()
+def opened(page, model, y, X=X):
+    report = make_report(model, X, y, **QUICK)
     page.set_content(report.html())
     return report.rules, page
 
@@ -157,8 +157,8 @@ def risk_at(total, table):
     [ScorecardClassifier(), ScorecardClassifier(scale=(600, 50, 20)), Scorecard.parse(OLD_CARD)],
     ids=["usual", "lender", "format 2"],
 )
-def test_a_risk(browser, model):
-    card, page = opened(browser, model, BAD)
+def test_a_risk(window, model):
+    card, page = opened(window, model, BAD)
     found, table = np.array([*totals(page, NEW)]), cells(page, "#table-totals li")
     assert [risk_at(total, table) for total in found] == pytest.approx(
         card.predict_proba(NEW)[:, 0], abs=0.001
@@ -170,8 +170,8 @@ def test_a_risk(browser, model):
 
 @pytest.mark.filterwarnings("ignore::antrules.errors.AntrulesWarning")
 @pytest.mark.parametrize("objective", ["squared_error", "poisson"])
-def test_an_amount_and_its_interval(browser, objective):
-    card, page = opened(browser, ScorecardRegressor(objective=objective), PRICE)
+def test_an_amount_and_its_interval(window, objective):
+    card, page = opened(window, ScorecardRegressor(objective=objective), PRICE)
     assert "curve" in page.inner_text("#table-card")
     low, high = (page.locator(f"#reading .{end}").all_inner_texts() for end in ("below", "above"))
     limits = number(low[0]) if low else -np.inf, number(high[0]) if high else np.inf
@@ -196,8 +196,8 @@ def test_an_amount_and_its_interval(browser, objective):
 
 
 @pytest.mark.filterwarnings("ignore::antrules.errors.AntrulesWarning")
-def test_a_list(browser):
-    rules, page = opened(browser, ColonyClassifier(effort=0.2), BAD)
+def test_a_list(window):
+    rules, page = opened(window, ColonyClassifier(effort=0.2), BAD)
     table = cells(page, "#table-rules tbody tr")
     deciding = [
         next(line for line in table if line[1] == "Otherwise" or all_hold(line[1], row))
@@ -208,15 +208,15 @@ def test_a_list(browser):
     assert risks == pytest.approx(rules.predict_proba(NEW)[:, 0], abs=0.001)
 
 
-@pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_twelve_columns_and_every_total_print_on_one_page(browser, paper):
+def test_twelve_columns_and_every_total_print_on_one_page(window):
     random, names = np.random.default_rng(0), [f"characteristic_{k}" for k in range(12)]
     lines = [f"IF {name} >= {cut} ADD 9" for name in names for cut in (20, 40, 70)]
     start = "target y: bad, good\npoints for good: 600 is odds of 50 to 1, and 20 more double them"
     card = Scorecard.parse("\n".join([start, "START 380", *lines]))
     table = pd.DataFrame(random.uniform(0, 100, (400, 12)), columns=names)
-    _, page = opened(browser, card, np.where(random.random(400) < 0.3, "bad", "good"), table)
+    _, page = opened(window, card, np.where(random.random(400) < 0.3, "bad", "good"), table)
     assert page.locator(".scorecard tbody tr:not(.heading)").count() == 60
     assert page.locator("#table-totals li").count() > 240
     page.add_style_tag(content="body > :not(#rules) { display: none; }")
-    assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1, paper

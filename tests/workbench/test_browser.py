@@ -12,7 +12,7 @@ from antrules import RuleList, Scorecard
 from antrules.experiments.data import Dataset
 from antrules.workbench.assets import module
 from antrules.workbench.rows import Rows
-from tests.report.conftest import browser  # noqa: F401
+from tests.report.conftest import window  # noqa: F401
 from tests.workbench.tables import CARD, DATA, LIST, Page, X, y
 
 ROWS = Rows.of(DATA["two"], DATA["two"].cases.target)
@@ -21,9 +21,11 @@ ROWS = Rows.of(DATA["two"], DATA["two"].cases.target)
 class Tab:
     def __init__(self, page):
         self.page, self.url, self.faults = page, "", []
-        page.on("request", lambda r: r.url.startswith(self.url) or self.faults.append(r.url))
-        page.on("console", lambda message: self.faults.append(message.text))
-        page.on("pageerror", lambda error: self.faults.append(error))
+        self.listeners = {
+            "request": lambda r: r.url.startswith(self.url) or self.faults.append(r.url),
+            "console": lambda message: self.faults.append(message.text),
+            "pageerror": lambda error: self.faults.append(error),
+        }
 
     def visit(self, url):
         self.url = url
@@ -75,10 +77,15 @@ class Tab:
 
 
 @pytest.fixture
-def tab(browser):  # noqa: F811
-    tab = Tab(browser.new_page(viewport={"width": 1500, "height": 900}))
+def tab(window):  # noqa: F811
+    window.goto("about:blank")
+    window.set_viewport_size({"width": 1500, "height": 900})
+    tab = Tab(window)
+    for event, listener in tab.listeners.items():
+        window.on(event, listener)
     yield tab
-    tab.page.close()
+    for event, listener in tab.listeners.items():
+        window.remove_listener(event, listener)
     assert tab.faults == []
 
 
