@@ -12,7 +12,7 @@ from antrules.report.subgroups import value_name
 @dataclass(frozen=True)
 class Example:
     table: Table  # of one row
-    texts: dict[str, str]  # by column
+    texts: dict[str, str]  # by column; empty if it has no value
 
 
 def typical_case(model: Model, table: Table) -> Example:
@@ -22,5 +22,5 @@ def typical_case(model: Model, table: Table) -> Example:
         typical = typical_values(cells)
         value = typical[len(typical) // 2] if typical else None
         values[column.name] = [value]
-        texts[column.name] = "missing" if value is None else value_name(value, cells)
+        texts[column.name] = "" if value is None else value_name(value, cells)
     return Example(Table.of_columns(values, 1), texts)

@@ -105,12 +105,7 @@ def measure_heading(name: str) -> str:
 
 def of_measure(name: str) -> Format:
     metric = METRICS[name]
-    return partial(percent, digits=_share_digits(name)) if metric.is_share else metric.phrase
-
-
-def _share_digits(name: str) -> int:
-    """Of rare events, a good model explains only a few percent of the deviance."""
-    return 2 if name == "deviance_explained" else 1
+    return partial(percent, digits=metric.digits or 1) if metric.is_share else metric.phrase
 
 
 def of_difference(name: str) -> Format:
@@ -118,8 +113,9 @@ def of_difference(name: str) -> Format:
     metric = METRICS[name]
 
     def text(value: float) -> str:
-        return "+" * (value > 0) + (
-            f"{100 * value:z.{_share_digits(name)}f} pp" if metric.is_share else metric.text(value)
+        size = (
+            f"{100 * value:z.{metric.digits or 1}f} pp" if metric.is_share else metric.text(value)
         )
+        return "+" * (value > 0) + size
 
     return text

@@ -12,6 +12,7 @@ from antrules.model.inspection.results import Check
 from antrules.model.inspection.shifts import NOTABLE_PSI
 from antrules.report import formats, monitoring_tables
 from antrules.report.document import Document, Finding, Headline, Section, Verdict
+from antrules.report.monitoring_tables import Measure, Skill
 from antrules.report.sources import Source
 from antrules.report.tables import PageTable
 from antrules.stats.metrics import METRICS
@@ -33,7 +34,7 @@ def monitoring_document(check: Check, model: Model, sources: Sequence[Source] = 
     judge = judge_of(model)
     form = "rules" if model.form == "list" else "scorecard"
     return Document(
-        f"Monitoring the {form} for {model.target.name}",
+        f"Monitoring the {form} for “{model.target.name}”",
         "Model monitoring report",
         "monitoring",
         sources or sources_of(check, model),
@@ -54,7 +55,7 @@ def sources_of(check: Check, model: Model) -> list[Source]:
 def _lead(check: Check, model: Model) -> str:
     rows = formats.counted(check.rows + check.unlabelled, "row")
     if check.latest:
-        rows += f", from {check.periods[0][0]} to {check.latest[0]},"
+        rows += f", from period {check.periods[0][0]} to {check.latest[0]},"
     if not model.counts:
         return f"These {rows} are only described, as the model has no earlier figures."
     return (
@@ -78,32 +79,42 @@ def _headlines(check: Check, model: Model) -> Iterator[Headline]:
         size = "a large shift" if now.psi > _LARGE_PSI else size
         if now.psi >= NOTABLE_PSI and not now.findings:
             size = "within chance for so few rows"
-        remarks = [f"in {name}: {size}", f"{check.psi:.3f} over all periods"] if name else [size]
+        remarks = (
+            [f"in period {name}: {size}", f"{check.psi:.3f} over all periods"] if name else [size]
+        )
         verdict: Verdict = "failed" if now.psi >= NOTABLE_PSI and now.findings else "note"
         yield Headline("psi", "Stability of the score (PSI)", f"{now.psi:.3f}", remarks, verdict)
     if (worst := next((each for each in now.columns if each.cause), None)) and worst.effect:
         unit = {"points": "points a row", "risk": "of risk a row"}.get(now.effect_unit, "a row")
         moved = f"moves {effect_text(worst.effect, now.effect_unit)} {unit}"
-        remarks = [worst.name, f"{moved} in {name}" if name else moved]
+        remarks = [worst.name, f"{moved} in period {name}" if name else moved]
         yield Headline("column", "Worst column (PSI)", f"{worst.psi:.3f}", remarks, "failed")
     verdict = "failed" if any(each.cause == "skill" for each in check.findings) else "note"
-    for title, text, value, was in _measures(check)[:1]:
+    if skill := _skill(check):
+        title, text, value, was = skill.measure
         remarks = [] if was is None else [f"was {text(was)}"]
-        known = [(period, _measures(each)[:1]) for period, each in check.periods]
-        latest = [(period, m[0][2]) for period, m in known if m and m[0][0] == title][-1:]
-        remarks += [f"{text(figure)} in {period}" for period, figure in latest]
-        yield Headline("skill", title, text(value), remarks, verdict)
+        periods = zip(check.periods, skill.by_period, strict=True)
+        known = [f"{text(x)} in period {period}" for (period, _), x in periods if x is not None]
+        yield Headline("skill", title, text(value), remarks + known[-1:], verdict)
 
 
-def _measures(check: Check) -> list[monitoring_tables.Measure]:
-    """Each with its title, format, value and earlier value. Those that have one come first."""
+def _measures(check: Check) -> list[Measure]:
+    """Those that have an earlier value come first."""
     found = [
-        (title, METRICS[name].phrase, check.measures[name], check.expected_measures.get(name))
-        for name, title in check.titles.items()
+        Measure(title, METRICS[n].phrase, check.measures[n], check.expected_measures.get(n))
+        for n, title in check.titles.items()
     ]
-    gini = [] if check.gini is None else [("Gini", formats.THREE, check.gini)]
-    ranking = [(*each, check.expected_gini) for each in gini]
-    return [*ranking, *sorted(found, key=lambda each: each[3] is None)]
+    found.sort(key=lambda each: each.before is None)
+    if check.gini is None:
+        return found
+    return [Measure("Gini", formats.THREE, check.gini, check.expected_gini), *found]
+
+
+def _skill(check: Check) -> Skill | None:
+    if not (measures := _measures(check)):
+        return None
+    values = [{m.title: m.value for m in _measures(period)} for _, period in check.periods]
+    return Skill(measures[0], [each.get(measures[0].title) for each in values])
 
 
 def _sections(check: Check, judge: Judge) -> Iterator[Section]:
@@ -140,10 +151,7 @@ def _sections(check: Check, judge: Judge) -> Iterator[Section]:
         "outcomes", "How well it predicts", monitoring_tables.of_measures(_measures(check))
     )
     if check.periods:
-        by_period = [_measures(each)[:1] for _, each in check.periods]
-        title = _measures(check)[0][0] if check.measures else ""
-        skills = [m[0][2] if m and m[0][0] == title else None for m in by_period]
-        skill = (*_measures(check)[0], skills) if title else None
+        skill = _skill(check)
         tables = monitoring_tables.of_periods(check, judge, skill)
         yield section("periods", "Period by period", tables, skill=skill)
     yield section("rules", "Line by line", monitoring_tables.of_lines(check, judge))

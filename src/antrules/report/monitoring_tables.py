@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from antrules.model.inspection.effects import effect_text
 from antrules.model.inspection.judges import Judge
@@ -10,11 +11,7 @@ from antrules.report import formats
 from antrules.report.tables import Cell, Column, Field, Formatted, PageTable
 from antrules.stats.estimates import Estimate
 
-Measure = tuple[str, formats.Format, float, float | None]  # title, format, value, earlier value
-Skill = tuple[str, formats.Format, float, float | None, list[float | None]]  # and by period
-
 _MOST_ACROSS = 6  # figures beside a period's name, so that they fit on paper
-_PSI = formats.THREE
 _CAUSE_WORDS = {
     "blank": "blanks",
     "unit": "change of size",
@@ -25,6 +22,20 @@ _CAUSE_WORDS = {
     "limit": "promise missed",
     "rates": "outcomes",
 }
+
+
+class Measure(NamedTuple):
+    title: str
+    text: formats.Format
+    value: float
+    before: float | None
+
+
+class Skill(NamedTuple):
+    """The leading measure."""
+
+    measure: Measure
+    by_period: list[float | None]
 
 
 def _table(
@@ -59,7 +70,10 @@ def of_columns(check: Check) -> Iterator[PageTable]:
         (Field("rows", "Rows", formats.count), [each.rows for _, each, _ in bins]),
         (Field("share_before", "Before", percent), [each.expected_share for _, each, _ in bins]),
         (Field("share", "Now", percent), [each.share for _, each, _ in bins]),
-        (Field("share_latest", name, percent), [last.share if name else None for *_, last in bins]),
+        (
+            Field("share_latest", f"In period {name}", percent),
+            [last.share if name else None for *_, last in bins],
+        ),
     ]
     shifted = [each.shifted or last.shifted for _, each, last in bins]
     columns.append((Field("finding", "Finding"), ["shift" * flag for flag in shifted]))
@@ -75,7 +89,7 @@ def _columns(name: str, caption: str, check: Check) -> PageTable:
     columns = [
         (Field("column", "Column"), [each.name for each in check.columns]),
         (Field("finding", "Finding"), [_CAUSE_WORDS.get(c.cause or "", "") for c in check.columns]),
-        column("psi", "PSI", _PSI),
+        column("psi", "PSI", formats.THREE),
         column("missing", "Blank", percent),
         column("expected_missing", "Blank before", percent, "missing_before"),
         column("unseen", "New values", percent),
@@ -95,7 +109,7 @@ def _size(value: float) -> str:
 def of_measures(measures: Sequence[Measure]) -> Iterator[PageTable]:
     if measures:
         columns: list[Column] = [
-            (Field("measure", "Measure"), [each[0] for each in measures]),
+            (Field("measure", "Measure"), [each.title for each in measures]),
             (Field("now", "Now", str), [Formatted(now, text) for _, text, now, _ in measures]),
             (
                 Field("before", "Before", str),
@@ -160,9 +174,9 @@ def of_periods(check: Check, judge: Judge, skill: Skill | None) -> Iterator[Page
             Field("labelled", "With an outcome", formats.count),
             [each.rows * bool(each.measures) if is_partly_labelled else None for each in periods],
         ),
-        (Field("psi", "PSI", _PSI), [each.psi for each in periods]),
+        (Field("psi", "PSI", formats.THREE), [each.psi for each in periods]),
         (Field("rate", judge.rate_words.title, _rate_format(judge)), [p.rate for p in periods]),
-        *([(Field("skill", skill[0], skill[1]), skill[4])] if skill else []),
+        *([(Field("skill", *skill.measure[:2]), skill.by_period)] if skill else []),
         (Field("findings", "Findings"), [*map(_causes, periods)]),
     ]
     shifted = [each.findings for each in periods]
@@ -170,7 +184,9 @@ def of_periods(check: Check, judge: Judge, skill: Skill | None) -> Iterator[Page
     by_name = [{column.name: column for column in each.columns} for each in periods]
 
     def of_column(column: ColumnCheck) -> Column:
-        return Field(f"psi_{column.name}", column.name, _PSI), [p[column.name].psi for p in by_name]
+        return Field(f"psi_{column.name}", column.name, formats.THREE), [
+            p[column.name].psi for p in by_name
+        ]
 
     watched = [*map(of_column, (c for c in check.columns if c.psi is not None))]
     yield from _in_parts("columns_by_period", "Each column's PSI", first, watched)

@@ -21,7 +21,7 @@ def lead_text(presenter: Presenter) -> str:
         f"These figures are of the {report.lead.performance.n_rows:,} {report.lead.name.lower()}."
     )
     if report.test:
-        text += " Brackets and thin lines on this page are 95% confidence intervals."
+        text += " Brackets and thin lines are 95% confidence intervals, except as captioned."
     if report.is_weighted:
         text += (
             " Rows count by their weights, in the tables' counts too. Sampling weights are scaled "

@@ -14,13 +14,13 @@ from antrules.errors import AntrulesError
 from antrules.frames.cases import Cases
 from antrules.frames.cells import Cells
 from antrules.frames.columns import MAX_KNOWN_VALUES, Column, Kind, Label
+from antrules.frames.usefulness import why_useless
 from antrules.model.conditions import Value, comparable
 from antrules.model.inspection.cautions import Caution
 from antrules.model.text.literals import number_of, value_of
 from antrules.model.text.tokens import RuleFileError
 from antrules.model.text.values import label_text, value_text
 from antrules.stats.rounding import tidy
-from antrules.tables.summary import why_useless
 
 _N_STOPS = 40
 MOST_VALUES = 200  # of a category, that the page offers

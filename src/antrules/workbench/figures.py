@@ -10,6 +10,7 @@ from antrules.frames.cases import Cases
 from antrules.model.inspection.challenges import goal_of
 from antrules.model.inspection.challenging import paired
 from antrules.model.kinds.measures import Predictions, limits_of
+from antrules.report.bands import band_edges
 from antrules.report.performance import Decisions, said_of_rows
 from antrules.report.subgroups import subgroups
 from antrules.stats.metrics import METRICS
@@ -94,10 +95,9 @@ class Judged:
     def calibration(self) -> list[View]:
         """For groups of rows that are stated to be alike, and about equally large."""
         outcomes, stated = self.yardstick.outcomes, self.stated
-        levels = np.arange(1, _N_RISK_GROUPS) / _N_RISK_GROUPS
-        edges = np.quantile(stated[:: 1 + len(stated) // _MOST_RANKED], levels, method="lower")
-        groups = np.unique(edges).searchsorted(stated)
-        groups = (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
+        some = slice(None, None, 1 + len(stated) // _MOST_RANKED)
+        edges = band_edges(stated[some], outcomes.weights[some], _N_RISK_GROUPS)
+        groups = edges.searchsorted(stated, "right")
         columns = outcomes.means(stated, groups), outcomes.observed(self.said, groups)
         return [
             {

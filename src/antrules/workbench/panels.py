@@ -21,7 +21,6 @@ def case_panel(session: Session, typed: Mapping[str, str], row: int | None) -> V
         texts = {
             n: t for m in (before, now) for n, t in typical_case(m, live.cases.table).texts.items()
         }
-        texts = {name: "" if text == "missing" else text for name, text in texts.items()}
     else:
         names = before.columns_by_name | now.columns_by_name
         texts = {name: _cell_text(live.cases.table, name, row) for name in names}

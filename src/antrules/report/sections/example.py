@@ -44,15 +44,16 @@ def _steps(report: Assessment) -> Iterator[tuple[Label | None, list[Cell]]]:
     inside = np.array([each[0] for each in card.members(block)])
     effects = [link.repeated(t.points, n) for t, n in zip(card.rules, times, strict=True)]
     _, (_, bins) = line_names(report)
+    texts = {name: text or "missing" for name, text in example.texts.items()}
     titles = {column.name: title_of(column) for column in card.columns}
     for each, span in zip(card.characteristics or (), card.spans, strict=True):
         way = _along_curve(card, each, times[span]) or bins[span.start + int(inside[span].argmax())]
         name = each.column
-        yield each.label, [titles[name], example.texts[name], way, link.total(effects[span])]
+        yield each.label, [titles[name], texts[name], way, link.total(effects[span])]
     for line, term in enumerate(card.interactions, len(card.bins)):
         if times[line]:
             names = " and ".join(titles[name] for name in term.column_names)
-            values = ", ".join(example.texts[name] for name in term.column_names)
+            values = ", ".join(texts[name] for name in term.column_names)
             units = f": {times[line]:,.6g} times" * bool(term.linear)
             yield term.label, [names, values, f"{bins[line]}{units}", effects[line]]
 

@@ -42,7 +42,9 @@ def file_section() -> Section:
 
 def _findings(report: Assessment) -> Iterator[Finding]:
     if report.is_held_out:
-        yield Finding("passed", "The held-out rows played no part in learning the model.")
+        # Of a model that was made elsewhere, only its own record can be checked.
+        start = "The" if report.origin == "learned" else "As far as the model's record shows, the"
+        yield Finding("passed", f"{start} held-out rows played no part in learning the model.")
     elif report.test:
         why = (
             "Some rules were pinned, and nothing records which rows they were based on"

@@ -1,11 +1,12 @@
 """How far predicted amounts are from the actual ones."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
+from antrules.report.bands import band_edges, bands_of
 from antrules.report.performance import Decisions
 from antrules.report.subgroups import FEWEST_ROWS
 from antrules.stats.estimates import Estimate
@@ -64,9 +65,8 @@ def by_prediction(decisions: Decisions) -> list[Band]:
     """Bands of about equal size, the lowest first. Rows with one prediction stay together."""
     cases, predicted = decisions.cases, decisions.predicted
     count = int(np.clip(len(predicted) // FEWEST_IN_BAND, 1, N_BANDS))
-    edges = replace(cases, y=predicted).quantiles([*np.arange(1, count) / count])
-    bands = []
-    for rows in (np.searchsorted(edges, predicted) == b for b in range(count)):
+    edges, bands = band_edges(predicted, cases.row_weights(), count), []
+    for rows in bands_of(predicted, edges):
         if (found := Residuals.of(decisions, rows)).n_rows >= FEWEST_ROWS:
             low, high = cases.take(rows).quantiles([0.1, 0.9]).tolist()
             bands.append(Band(found, (low, high)))

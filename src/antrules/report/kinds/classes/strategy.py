@@ -13,6 +13,8 @@ from antrules.report.kinds.classes.ranking import Cutoff, Ranking
 from antrules.report.stakes import Stakes
 from antrules.report.tables import Column, Field, PageTable
 
+_NOTABLE_PROFIT = 0.5  # of that at the cut-off where a case breaks even
+
 
 def strategy_section(report: ClassAssessment, ranking: Ranking) -> Section:
     stakes, marked = report.stakes, {"chosen": report.lead.performance.chosen_step(report.event)}
@@ -87,10 +89,10 @@ def _findings(
         yield Finding("note", text)
     if report.stakes and even is not None:
         money, stakes = formats.amounts(report.stakes.gain / 10), report.stakes
-        best, now, none = (money(_profit(stakes, cutoffs[step])) for step in (even, chosen, -1))
+        best, now, none = (_profit(stakes, cutoffs[step]) for step in (even, chosen, -1))
         yield Finding(
-            "note",
+            "caution" if now < _NOTABLE_PROFIT * best and best > 0 else "note",
             f"Declining from a risk of {formats.percent(stakes.break_even)}, where a case breaks "
-            f"even, earns {best} per case. The model's cut-off earns {now}, and approving "
-            f"all {none}.",
+            f"even, earns {money(best)} per case. The model's cut-off earns {money(now)}, and "
+            f"approving all {money(none)}.",
         )

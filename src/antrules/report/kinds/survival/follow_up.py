@@ -9,7 +9,7 @@ import numpy as np
 from antrules.frames.cases import Cases
 from antrules.report.subgroups import FEWEST_ROWS
 from antrules.stats.estimates import UNKNOWN, Estimate
-from antrules.stats.intervals import risk_estimates
+from antrules.stats.intervals import wilson_interval
 from antrules.stats.metrics import ratio
 from antrules.stats.ranking import RankingCurve
 from antrules.stats.survival import LifeTable
@@ -53,7 +53,17 @@ def observed_risks(
     if np.count_nonzero(weights) < FEWEST_ROWS:
         return [UNKNOWN for _ in times]
     weights = weights * weights.sum() / squares.sum()
-    return risk_estimates(LifeTable.of(y[weights > 0], weights[weights > 0]), times)
+    table = LifeTable.of(y[weights > 0], weights[weights > 0])
+
+    def by(time: float, risk: float, low: float, high: float) -> Estimate:
+        if low < high:
+            return Estimate(risk, low, high)
+        # Greenwood's interval has no width if no row, or every row, had the event.
+        cases = float(table.events.sum() if risk else table.at_risk_by(time))
+        return Estimate(risk, *wilson_interval(risk * cases, cases) if cases else (np.nan,) * 2)
+
+    found = map(by, times, table.risk(times).tolist(), *table.interval(times).tolist())
+    return [e if known else UNKNOWN for e, known in zip(found, table.is_known(times), strict=True)]
 
 
 @dataclass(frozen=True)

@@ -29,11 +29,12 @@ def time_text(time: float) -> str:
 
 def risk_headline(report: SurvivalAssessment) -> Headline:
     found, percent = report.analysis.horizons[0], formats.percent
-    observed, remarks = found.overall.observed, [f"predicted: {percent(found.overall.predicted)}"]
+    observed, remarks = found.overall.observed, []
     if np.isfinite(observed.low):
         remarks.append(formats.interval(observed, percent))
+    remarks.append(f"predicted: {percent(found.overall.predicted)}")
     remarks.append(f"{formats.counted(found.overall.events, 'event')} in all the follow-up")
-    name = f"Observed risk by {time_text(found.horizon)}"
+    name = f"Observed risk by time {time_text(found.horizon)}"
     return Headline(f"{report.lead.key}-risk", name, percent(observed.value), remarks)
 
 

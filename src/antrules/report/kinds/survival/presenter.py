@@ -33,7 +33,8 @@ class SurvivalPresenter(Presenter[SurvivalPerformance, Cohort]):
     def meaning(self) -> str:
         target = self.report.rules.target
         return (
-            f"A risk is the chance that “{target.event}” has happened by a given “{target.name}”. "
+            f"A risk is the chance that “{target.event}” has happened by a given time, and "
+            f"every time is in the units of “{target.name}”. "
             "If something else can rule that event out, such as death from another cause, it is "
             "the risk if that could not happen, and overstates the share who will have the event."
         )
@@ -74,7 +75,7 @@ class SurvivalPresenter(Presenter[SurvivalPerformance, Cohort]):
 
     def outcome(self, found: SurvivalPerformance, of: str, detailed: bool) -> Column:
         risks = [each.observed if detailed else each.observed.value for each in found.line_outcomes]
-        heading = f"Observed by {time_text(self.report.stated.target.horizons[0])}"
+        heading = f"Observed risk by {time_text(self.report.stated.target.horizons[0])}"
         return Field(*formats.qualified("observed", heading, of), formats.percent), risks
 
     def outcome_details(self) -> list[Column]:
