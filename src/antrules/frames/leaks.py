@@ -60,10 +60,10 @@ def _sample_classes(y: np.ndarray) -> tuple[Rows, np.ndarray]:
     if len(y) > _ROWS_PER_CLASS:
         random = np.random.default_rng(0)
         seen = _some_rows(random, len(y), _ROWS_SEEN)
-        sizes = np.bincount(classes := y[seen])
+        sizes = np.bincount(classes := y.take(seen).astype(np.intp))
         rates = max(2 * _ROWS_PER_CLASS // len(sizes), FEWEST_ROWS) / np.maximum(sizes, 1)
-        rows = seen[random.random(len(seen)) < rates[classes]]
-    return rows, (np.cumsum(np.bincount(y[rows]) > 0) - 1)[y[rows]]
+        rows = seen.take((random.random(len(seen)) < rates.take(classes)).nonzero()[0])
+    return rows, ((np.bincount(y[rows]) > 0).cumsum() - 1).take(y[rows])
 
 
 def _some_rows(random: np.random.Generator, n_rows: int, most: int) -> np.ndarray:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import accumulate, pairwise, starmap
+from itertools import accumulate, chain, pairwise, starmap
 from typing import Any, Self, cast
 
 import numpy as np
@@ -27,6 +27,7 @@ from antrules.model.readouts import ONLY_TWO_CLASSES, Readout
 from antrules.model.summation import Summation
 from antrules.model.terms import Linear, Scale, Term
 from antrules.stats.links import IDENTITY, LOG, Link
+from antrules.stats.ranks import ranked
 from antrules.stats.rounding import plain_number
 
 __all__ = ["AdditiveModel", "Linear", "Scale", "Term"]
@@ -411,7 +412,7 @@ class AdditiveModel(Model):
     def answers(self, table: Table, warn: bool = True) -> Predictions:
         totals, of_row = self.totals_of(table, warn), np.arange(table.n_rows)
         if self.scale and not self.by_class:
-            totals, of_row = np.unique(totals, return_inverse=True)
+            totals, of_row = ranked(totals)
         return Predictions(
             of_row, self.readout.outcomes_at(totals), self.readout.probabilities_at(totals)
         )
@@ -419,7 +420,7 @@ class AdditiveModel(Model):
     def _sums(
         self, block: Block, kind: TargetKind, y: np.ndarray, weights: np.ndarray | None
     ) -> np.ndarray:
-        masks = [*self.members(block), block.matches(())]
+        masks = chain(self.members(block), [block.matches(())])  # all at once would be large
         sums = kind.masked_sums(masks, self.centres[0], y, weights)
         return np.vstack([sums, self.readout.sums(self.block_totals(block), kind, y, weights)])
 

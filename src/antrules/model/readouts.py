@@ -12,6 +12,7 @@ import numpy as np
 from antrules.caching import cached_property
 from antrules.errors import AntrulesError
 from antrules.model.matching.one_row import RowFunction, number_literal
+from antrules.stats.ranks import ranked
 from antrules.stats.rounding import plain_number
 
 if TYPE_CHECKING:
@@ -80,7 +81,10 @@ class Readout(ABC):
         return self.outcomes_at(np.array([low for low, _ in self.bands]))
 
     def bands_at(self, totals: np.ndarray) -> np.ndarray:
-        return self.edges.searchsorted(totals, "right")
+        if totals.dtype.kind != "i":
+            return self.edges.searchsorted(totals, "right")
+        distinct, places = ranked(totals)  # counting takes far less time than searching
+        return self.edges.searchsorted(distinct, "right").take(places)
 
     def sums(
         self, totals: np.ndarray, kind: "TargetKind", y: np.ndarray, weights: np.ndarray | None

@@ -1,10 +1,11 @@
 """Rows ranked by a score: what each cut flags, how sure that is, and how good the order is."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
+
+from antrules.caching import cached_property
 
 MARGIN = 1.28  # standard errors, so that a limit holds for nine samples in ten
 
@@ -28,16 +29,17 @@ class RankingCurve:
         Without `squares` of the same shape, the counts are of independent rows.
         """
         negated, step = np.unique(-scores, return_inverse=True)
-        columns = (*counts.T, *(counts if squares is None else squares).T)
-        sums = np.array([np.bincount(step, each) for each in columns])
-        return cls(-negated, sums[0], sums[1], sums[2:])
+        sums = np.array([np.bincount(step, each) for each in counts.T])
+        if squares is not None:
+            squares = np.array([np.bincount(step, each) for each in squares.T])
+        return cls(-negated, sums[0], sums[1], sums if squares is None else squares)
 
     @classmethod
     def of_rows(
         cls, scores: np.ndarray, is_event: np.ndarray, weights: np.ndarray, squares: np.ndarray
     ) -> Self:
-        sides = np.column_stack([is_event, ~is_event])
-        return cls.of(scores, sides * weights[:, None], sides * squares[:, None])
+        sides = np.array([is_event, ~is_event])
+        return cls.of(scores, (sides * weights).T, (sides * squares).T)
 
     def __add__(self, other: Self) -> Self:
         counts = np.hstack([[each.events, each.others] for each in (self, other)])
@@ -78,15 +80,12 @@ class RankingCurve:
     @property
     def placements(self) -> tuple[np.ndarray, np.ndarray]:
         """By step: the share of the others below an event, and of the events above another row."""
-        others_above, events_above = (
-            (np.cumsum(rows) - rows / 2) / rows.sum() for rows in (self.others, self.events)
-        )
-        return 1 - others_above, events_above
+        return 1 - _shares_above(self.others), _shares_above(self.events)
 
     @property
     def roc_auc(self) -> float:
         """A tie counts half. NaN unless there are rows of both kinds."""
-        return self._mean_over_events(self.placements[0]) if self.has_both else np.nan
+        return self._mean_over_events(1 - _shares_above(self.others)) if self.has_both else np.nan
 
     @property
     def average_precision(self) -> float:
@@ -94,6 +93,10 @@ class RankingCurve:
 
     def _mean_over_events(self, values: np.ndarray) -> float:
         return float(np.average(values, weights=self.events))
+
+
+def _shares_above(rows: np.ndarray) -> np.ndarray:
+    return (np.cumsum(rows) - rows / 2) / rows.sum()
 
 
 def margin(

@@ -17,6 +17,7 @@ from antrules.model.text.words import listed
 
 _PARTS_OF_YEAR = {"month", "quarter", "week"}
 _YEAR = re.compile(r"(?i)year|yr|fy|vintage")
+_PERIOD = re.compile(r"(FY ?)?(19|20)\d\d([- /]?[QHMW]?\d\d?)?")  # 2019, FY2019, 2019-Q3
 # When something was made or someone was born is a fact about the case, not the time of the case.
 _BEGINNINGS = {
     *("birth", "birthdate", "birthday", "birthyear", "born", "dob", "yob", "founded", "since"),
@@ -94,11 +95,12 @@ def calendar_columns(table: Table, names: Sequence[str]) -> list[str]:
 
     Alone, a month recurs.
     """
-    rows = np.arange(0, table.n_rows, max(1, table.n_rows // 500))
+    rows = slice(None, None, max(1, table.n_rows // 500))
     cells = {n: table.cells(table.positions[n], rows) for n in names if not _words(n) & _BEGINNINGS}
     found = [name for name, values in cells.items() if _holds_times(name, values)]
-    seasons = [n for n, values in cells.items() if n not in found and _is_season(n, values)]
-    return found + seasons if found else []
+    if not found:
+        return []
+    return found + [n for n, values in cells.items() if n not in found and _is_season(n, values)]
 
 
 def _words(name: str) -> set[str]:
@@ -118,10 +120,9 @@ def _is_season(name: str, cells: Cells) -> bool:
 def _holds_times(name: str, cells: Cells) -> bool:
     if cells.kind in (Kind.DATE, Kind.TIMESTAMP):
         return True
-    if cells.is_coded:  # 2019, FY2019, 2019-Q3
-        period = re.compile(r"(FY ?)?(19|20)\d\d([- /]?[QHMW]?\d\d?)?")
+    if cells.is_coded:
         texts = cells.categories[:50]
-        return bool(texts) and all(period.fullmatch(str(text)) for text in texts)
+        return bool(texts) and all(_PERIOD.fullmatch(str(text)) for text in texts)
     values = cells.values[~cells.missing()]
     if not len(values) or values.min() < 1800 or (values != np.floor(values)).any():
         return False

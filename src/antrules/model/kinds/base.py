@@ -1,7 +1,7 @@
 """What every kind of target offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -166,7 +166,7 @@ class TargetKind(ABC):
 
     @abstractmethod
     def masked_sums(
-        self, masks: Sequence[np.ndarray], centre: float, y: np.ndarray, weights: np.ndarray | None
+        self, masks: Iterable[np.ndarray], centre: float, y: np.ndarray, weights: np.ndarray | None
     ) -> np.ndarray:
         """One row of sums for each mask, where groups overlap."""
 
@@ -183,5 +183,5 @@ class TargetKind(ABC):
         """The counts of disjoint groups together."""
 
 
-def masked_totals(parts: np.ndarray, masks: Sequence[np.ndarray]) -> np.ndarray:
+def masked_totals(parts: np.ndarray, masks: Iterable[np.ndarray]) -> np.ndarray:
     return np.array([parts @ mask.astype(np.float64) for mask in masks])

@@ -1,6 +1,6 @@
 """A target of classes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from antrules.model.additive import AdditiveModel
     from antrules.model.decision_list import DecisionList
 
-_FEW_CLASSES = 12  # up to this many, a mask for each class beats gathering a rule's rows
+# Up to so many classes, a mask for each beats gathering a rule's rows: without weights, and with.
+_MOST_PACKED, _MOST_MULTIPLIED = 60, 12
 
 
 class Classes(TargetKind):
@@ -84,18 +85,21 @@ class Classes(TargetKind):
         return np.bincount(cells, weights, len(centres) * self.width).reshape(-1, self.width)
 
     def masked_sums(
-        self, masks: Sequence[np.ndarray], centre: float, y: np.ndarray, weights: np.ndarray | None
+        self, masks: Iterable[np.ndarray], centre: float, y: np.ndarray, weights: np.ndarray | None
     ) -> np.ndarray:
-        if self.width > _FEW_CLASSES:
+        width = self.width
+        if width > (_MOST_PACKED if weights is None else _MOST_MULTIPLIED):
             some = (
                 (y[rows], None if weights is None else weights[rows])
                 for rows in map(np.flatnonzero, masks)
             )
-            return np.array([np.bincount(*each, self.width) for each in some])
-        members = y == np.arange(self.width)[:, None]
-        if weights is None:
-            return np.array([[np.count_nonzero(mask & rows) for rows in members] for mask in masks])
-        return masked_totals(members * weights, masks)
+            return np.array([np.bincount(*each, width) for each in some])
+        members = y == np.arange(width, dtype=np.int16)[:, None]
+        if weights is not None:
+            return masked_totals(members * weights, masks)
+        of_masks = _packed(masks)
+        counts = [np.bitwise_count(of_masks & rows).sum(1, np.int32) for rows in _packed(members)]
+        return np.array(counts, np.int64).T
 
     def counts(self, sums: np.ndarray, centres: np.ndarray) -> Counts:
         return tuple(map(tuple, sums.round(COUNT_DECIMALS).tolist()))
@@ -105,6 +109,14 @@ class Classes(TargetKind):
 
     def pooled(self, counts: Counts) -> tuple[float, ...]:
         return tuple(np.sum(counts, axis=0).tolist())
+
+
+def _packed(masks: Iterable[np.ndarray]) -> np.ndarray:
+    """Each mask as a row of 64-bit words."""
+    packed = np.array([*map(np.packbits, masks)])
+    words = np.zeros((len(packed), -(-packed.shape[1] // 8)), np.uint64)
+    words.view(np.uint8)[:, : packed.shape[1]] = packed
+    return words
 
 
 def smoothed(counts: np.ndarray, evenly: float = 1) -> np.ndarray:

@@ -16,7 +16,7 @@ from antrules.model.conditions import COMPARISONS, Condition, Op, comparable
 from antrules.model.matching.conforming import Conformer, Quantities
 from antrules.model.matching.regions import Regions
 
-BLOCK_ROWS = 2**15  # a column's block and its masks stay in the processor's cache
+BLOCK_ROWS = 2**16  # a column's block and its masks stay in the processor's cache
 _MOST_EDGES = 10  # beyond this, looking regions up beats comparing them
 _FEWEST_ROWS_DROPPED = 2**12
 _FLOAT_MAX = {4: float(np.finfo(np.float32).max), 8: float(np.finfo(np.float64).max)}

@@ -60,12 +60,12 @@ class ClassJudge(Judge):
 
     def _curves(self, risks: np.ndarray, rows: np.ndarray) -> Sums:
         """From groups' risks and rows by class. Of two classes, either's curve tells all."""
-        with np.errstate(divide="ignore"):  # rounded, so that a curve of many rows stays short
-            scores = np.round(np.log(risks) - np.log1p(-risks), 4)
-        curves = [
-            RankingCurve.of(scores[:, k], np.column_stack([rows[:, k], rows.sum(1) - rows[:, k]]))
-            for k in range(1 if risks.shape[1] == 2 else risks.shape[1])
-        ]
+        all_rows, curves = rows @ np.ones(rows.shape[1]), []
+        for k in range(1 if risks.shape[1] == 2 else risks.shape[1]):
+            risk, events = risks[:, k].copy(), rows[:, k].copy()
+            with np.errstate(divide="ignore"):  # rounded, so that a curve of many rows stays short
+                scores = np.round(np.log(risk) - np.log1p(-risk), 4)
+            curves.append(RankingCurve.of(scores, np.array([events, all_rows - events]).T))
         return {"rankings": np.array(curves, object)}
 
     @staticmethod
