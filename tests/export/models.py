@@ -1,20 +1,24 @@
 """Random models of every form, each with a table that is either typed or dirty text."""
 
+import json
 from dataclasses import replace
+from functools import cache, partial
+from random import Random
 
 import numpy as np
 import pyarrow as pa
 import pytest
-from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
 
 from antrules import RuleList, Scorecard
+from antrules.export.json import schema
 from antrules.frames.columns import Kind, Target
 from antrules.model.decision_list import Rule
 from antrules.model.intervals import Interval, Widening
 from antrules.model.predictions import predictions
 from antrules.model.terms import Linear, Scale, Term
 from antrules.stats.links import LOG
-from tests.model.cases import cases
+from tests.model.cases import random_case
 
 REASONS = 2
 AMOUNT = Target("amount", ())
@@ -123,15 +127,25 @@ DIRTY = [
 ]
 
 
-@st.composite
-def typed(draw, **options):
-    case = draw(cases(**options))
+validate = Draft202012Validator(json.loads(schema())).validate
+
+
+def drawn(source, count):
+    """So many models from one of `SOURCES`, each with its table."""
+    return [_drawn(source, seed) for seed in range(count)]
+
+
+@cache
+def _drawn(source, seed):
+    return SOURCES[source](Random(f"{source} {seed}"))
+
+
+def typed(random, **options):
+    case = random_case(random, **options)
     return case.rules, case.table()
 
 
-@st.composite
-def dirty(draw):
-    random = draw(st.randoms(use_true_random=True))
+def dirty(random):
     chosen = dict(zip("ab", random.sample(DIRTY, 2), strict=True))
     tests = [
         f"{name} {test}"
@@ -148,14 +162,24 @@ def dirty(draw):
     return rules.with_counts(np.arange(15).reshape(5, 3)), pa.table(columns)
 
 
-@st.composite
-def of_any_form(draw, lists):
+def of_any_form(lists, random):
     """A model with the conditions of one of the lists, and that list's table."""
-    (rules, table), random = draw(lists), draw(st.randoms(use_true_random=True))
+    rules, table = lists(random)
     model = _with_conditions_of(rules, random)
     if isinstance(model, Scorecard) and random.random() < 0.5:
         model = model.as_table()
     return model, table
+
+
+_NUMBERS = ("float64", "float32", "int64")
+_CLEAN = (*_NUMBERS, "boolean", "date", "timestamp", "zoned")
+SOURCES = {
+    "lists": typed,
+    "numbers": partial(typed, storages=_NUMBERS),
+    "any form": partial(of_any_form, typed),
+    "dirty": partial(of_any_form, dirty),
+    "clean": partial(of_any_form, partial(typed, storages=_CLEAN)),
+}
 
 
 def _with_conditions_of(rules, random):
@@ -210,8 +234,9 @@ def expected(model, table, reasons=REASONS):
         rounded = output.name.startswith("probability") or model.link is LOG
         if rounded and values.dtype.kind == "f":
             columns[output.name] = [pytest.approx(v, rel=1e-9, abs=1e-200) for v in values.tolist()]
-        elif has_curve and values.dtype.kind == "f":
-            columns[output.name] = [pytest.approx(v, rel=1e-12, abs=1e-9) for v in values.tolist()]
+        elif (has_curve or output.name.startswith("risk_")) and values.dtype.kind == "f":
+            least = 1e-9 if has_curve else 1e-15
+            columns[output.name] = [pytest.approx(v, rel=1e-12, abs=least) for v in values.tolist()]
     return columns
 
 

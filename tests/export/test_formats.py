@@ -7,14 +7,13 @@ import jsonschema
 import numpy as np
 import pyarrow as pa
 import pytest
-from hypothesis import Phase, given, settings
 
 from antrules import AntrulesError, RuleList, Scorecard
 from antrules.export.json import schema
 from antrules.model.predictions import output_names
 from antrules.model.text.values import quoted
-from tests.export.models import dirty, expected, of_any_form, typed
-from tests.model.cases import AWKWARD, examples
+from tests.export.models import drawn, expected, validate
+from tests.model.cases import AWKWARD
 
 COUNTED = RuleList.parse("IF x > 1.5 AND c in {a, b} THEN yes ELSE no").with_counts(
     np.array([[1, 3], [5, 1]])
@@ -50,26 +49,24 @@ def module_of(rules):
     return names
 
 
-@settings(examples(300), phases=[Phase.generate])
-@given(of_any_form(typed() | dirty()))
-def test_python_agrees_with_predict(drawn):
-    model, table = drawn
-    module, wanted = module_of(model), expected(model, table)
-    for place, row in enumerate(table.to_pylist()):
-        label = module["predict"](row)
-        found = {"prediction": label}
-        if "rule_number" in module:
-            found["rule"] = module["rule_number"](row)
-        if model.kind.has_probabilities:
-            found["probability"] = module["predict_proba"](row)[label]
-            found[output_names(model)[3]] = module["risk"](row)
-        if "points" in wanted:
-            total = module["points"](row)
-            found["points"] = total[label] if model.by_class else total
-        if model.interval:
-            found["low"], found["high"] = module["predict_interval"](row)
-        found["reason_1"], found["reason_2"], *_ = *module["reasons"](row, 2), None, None
-        assert found == {name: values[place] for name, values in wanted.items()}
+def test_python_agrees_with_predict():
+    for model, table in drawn("any form", 150) + drawn("dirty", 150):
+        module, wanted = module_of(model), expected(model, table)
+        for place, row in enumerate(table.to_pylist()):
+            label = module["predict"](row)
+            found = {"prediction": label}
+            if "rule_number" in module:
+                found["rule"] = module["rule_number"](row)
+            if model.kind.has_probabilities:
+                found["probability"] = module["predict_proba"](row)[label]
+                found[output_names(model)[3]] = module["risk"](row)
+            if "points" in wanted:
+                total = module["points"](row)
+                found["points"] = total[label] if model.by_class else total
+            if model.interval:
+                found["low"], found["high"] = module["predict_interval"](row)
+            found["reason_1"], found["reason_2"], *_ = *module["reasons"](row, 2), None, None
+            assert found == {name: values[place] for name, values in wanted.items()}
 
 
 def test_python_needs_only_the_standard_library(tmp_path):
@@ -90,20 +87,20 @@ def test_python_names_what_is_wrong():
         module["predict_proba"]({"x": 1})
 
 
-@settings(examples(50), phases=[Phase.generate])
-@given(of_any_form(typed() | dirty()))
-def test_every_form_gives_valid_json_a_frame_and_a_page(drawn):
-    model, _ = drawn
-    document = json.loads(model.to_json())
-    jsonschema.Draft202012Validator(json.loads(schema())).validate(document)
-    assert [[test["column"] for test in rule["conditions"]] for rule in document["rules"]] == [
-        [condition.column for condition in rule.conditions] for rule in model.rules
-    ]
-    if document["form"] == "list":
-        outcomes = [*document["rules"], document["default"]]
-        assert [outcome["label"] for outcome in outcomes] == [*model.labels]
-    assert model.to_frame("polars")["rule"].to_list()[: len(model)] == [*range(1, len(model) + 1)]
-    assert Page(model._repr_html_()).tags <= {*Page(COUNTED._repr_html_()).tags, "p"}
+def test_every_form_gives_valid_json_a_frame_and_a_page():
+    for model, _ in drawn("any form", 25) + drawn("dirty", 25):
+        document = json.loads(model.to_json())
+        validate(document)
+        assert [[test["column"] for test in rule["conditions"]] for rule in document["rules"]] == [
+            [condition.column for condition in rule.conditions] for rule in model.rules
+        ]
+        if document["form"] == "list":
+            outcomes = [*document["rules"], document["default"]]
+            assert [outcome["label"] for outcome in outcomes] == [*model.labels]
+        assert model.to_frame("polars")["rule"].to_list()[: len(model)] == [
+            *range(1, len(model) + 1)
+        ]
+        assert Page(model._repr_html_()).tags <= {*Page(COUNTED._repr_html_()).tags, "p"}
 
 
 def test_a_scorecard_runs_from_its_json_as_the_schema_says():

@@ -9,23 +9,12 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 import pytest
-from hypothesis import Phase, given, settings
 
 import antrules
 from antrules import RuleList, Scorecard
 from antrules.errors import AntrulesWarning
 from tests.export import samples
-from tests.export.models import DIRTY, REASONS, dirty, expected, of_any_form, typed
-from tests.model.cases import examples
-
-NUMBERS = ("float64", "float32", "int64")
-STRATEGIES = {
-    "lists": typed(),
-    "numbers": typed(storages=NUMBERS),
-    "any form": of_any_form(typed()),
-    "dirty": of_any_form(dirty()),
-    "clean": of_any_form(typed(storages=(*NUMBERS, "boolean", "date", "timestamp", "zoned"))),
-}
+from tests.export.models import DIRTY, REASONS, drawn, expected
 
 
 def agrees(database, model, table, reasons=REASONS, wanted=None, **options):
@@ -42,23 +31,15 @@ def agrees(database, model, table, reasons=REASONS, wanted=None, **options):
 
 
 @cache
-def drawn(strategy, count, reasons):
-    """Drawing and predicting cost more than the queries, so all databases share them."""
-    found = []
-
-    @settings(examples(count), phases=[Phase.generate])
-    @given(STRATEGIES[strategy])
-    def draw(example):
-        found.append((*example, expected(*example, reasons)))
-
-    draw()
-    return found
+def predicted(source, count, reasons):
+    """All databases share them."""
+    return [(*example, expected(*example, reasons)) for example in drawn(source, count)]
 
 
-def always_agrees(database, strategy, count, reasons=REASONS, **options):
+def always_agrees(database, source, count, reasons=REASONS, **options):
     allowed = [
         (model, table, wanted)
-        for model, table, wanted in drawn(strategy, count, reasons)
+        for model, table, wanted in predicted(source, count, reasons)
         if all(map(database.allows_name, [*table.column_names, f"probability_{model.positive}"]))
     ]
     assert len(allowed) > count / 2
@@ -162,6 +143,12 @@ def test_codes_in_a_numeric_column(database, stored, clean):
 
 def test_yes_and_no_in_a_boolean_column(database):
     assert labels(database, 'IF x = "yes" THEN a ELSE b', [True, False, None]) == "abb"
+
+
+def test_a_column_called_true_is_not_taken_for_the_label(database):
+    database.load(pa.table({"true": [7, 0]}))
+    rules = RuleList.parse('IF "true" > 1 THEN true ELSE false')
+    assert database.select(rules.to_sql(database.dialect)) == [True, False]
 
 
 def test_a_huge_threshold_on_whole_numbers(database):

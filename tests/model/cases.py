@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from functools import cache
+from random import Random
 
 import numpy as np
 import pyarrow as pa
 from hypothesis import HealthCheck, settings
-from hypothesis import strategies as st
 
 from antrules.frames.columns import USUAL_BLANKS, Column, Kind, Target
 from antrules.frames.scalars import TRUTH_WORDS, tidied
@@ -55,15 +56,27 @@ STORAGE = {
     "timestamp": (Kind.TIMESTAMP, pa.timestamp("us")),
     "zoned": (Kind.TIMESTAMP, pa.timestamp("us", "Europe/Paris")),
 }
-texts = st.sampled_from(AWKWARD) | st.text(
-    st.characters(codec="utf-8", min_codepoint=1), max_size=4
-)
+_CODE_POINTS = (0x80, 0x250, 0xD800, 0x110000)  # ASCII, Latin, most scripts, and all
 
 
-# The reference below matches text exactly, so no two words may be spellings of one value.
-plain_words = texts.filter(
-    lambda text: tidied(text) not in USUAL_BLANKS | {"NA"} and folded(text) not in TRUTH_WORDS
-)
+def _text(random):
+    if random.random() < 0.5:
+        return random.choice(AWKWARD)
+    codes = [random.randrange(1, random.choice(_CODE_POINTS)) for _ in range(random.randrange(5))]
+    return "".join(chr(code) for code in codes if not 0xD800 <= code < 0xE000)
+
+
+def _texts(random, count, is_allowed, key):
+    found = {}
+    while len(found) < count:
+        if is_allowed(text := _text(random)):
+            found[key(text)] = text
+    return [*found.values()]
+
+
+def _is_plain(text):
+    """The reference below matches text exactly, so no two words may be spellings of one value."""
+    return tidied(text) not in USUAL_BLANKS | {"NA"} and folded(text) not in TRUTH_WORDS
 
 
 def _one_value(text):
@@ -126,11 +139,15 @@ def _holds(condition, column, value):
     return {"<=": value <= bound, ">": value > bound, "<": value < bound, ">=": value >= bound}[op]
 
 
-@st.composite
-def cases(draw, storages=tuple(STORAGE)):
-    random = draw(st.randoms(use_true_random=True))
-    names = draw(st.lists(texts.filter(bool), min_size=1, max_size=3, unique_by=str.casefold))
-    words = draw(st.lists(plain_words, min_size=5, max_size=5, unique_by=_one_value))
+@cache
+def cases(count):
+    """The same for every test that asks for them."""
+    return [random_case(Random(seed)) for seed in range(count)]
+
+
+def random_case(random, storages=tuple(STORAGE)):
+    names = _texts(random, random.randint(1, 3), bool, str.casefold)
+    words = _texts(random, 5, _is_plain, _one_value)
     storage = {name: random.choice(storages) for name in names}
     described = [_column(name, j, storage[name], words, random) for j, name in enumerate(names)]
     classes = random.choice([sorted(words[:3]), [False, True], [-5, 7, 10**12], [0.5, 2.0]])

@@ -1,14 +1,13 @@
 """Hand-written rules, raw cells as people type them, and the rule that each row must reach."""
 
 from dataclasses import dataclass
-
-from hypothesis import strategies as st
+from itertools import chain
 
 from antrules import RuleList
 
 NO_VALUE = ["", "?", "N/A", "n/a", "#N/A", "<NA>", "NULL", "NaN", "\\N", "#DIV/0!"]
 NO_NUMBER = [*NO_VALUE, "NA", "-", "--", ".", "None", "Unknown", "not recorded", "MISSING"]
-SPACES = ["", "", "", " ", "  ", "\t", "\u00a0"]
+SPACES = ["", " ", "  ", "\t", "\u00a0"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,20 @@ class Subject:
     passing: list
     failing: list
     blank: list
+
+    def rules(self):
+        line = f"column x: {self.line}" if self.line else ""
+        return RuleList.parse(
+            f"IF x {self.test} THEN passes\nIF x is missing THEN blank\nELSE fails\n{line}"
+        )
+
+    def columns(self):
+        """Cells with their labels: each group alone, and all with every space on either side."""
+        groups = {"passes": self.passing, "fails": self.failing, "blank": self.blank}
+        alone = [[(text, label) for text in texts] for label, texts in groups.items()]
+        sides = [*zip(SPACES, SPACES[1:] + SPACES[:1], strict=True), ("", "")]
+        padded = [(a + text + b, label) for text, label in chain(*alone) for a, b in sides]
+        return [[*map(list, zip(*rows, strict=True))] for rows in (*alone, padded)]
 
 
 SUBJECTS = [
@@ -46,17 +59,3 @@ SUBJECTS = [
     Subject("= red", 'category, spellings {rot: red}, missing {"-"}', ["ROT"], ["b"], ["-", "?"]),
     Subject(">= M", "ordered, values {S, M, XL}", ["M", "m", "xl"], ["S", "huge"], NO_VALUE),
 ]
-
-
-@st.composite
-def dirty_cases(draw):
-    """Rules on the column x, its cells as text, and the label that each must get."""
-    subject = draw(st.sampled_from(SUBJECTS))
-    line = f"column x: {subject.line}" if subject.line else ""
-    rules = f"IF x {subject.test} THEN passes\nIF x is missing THEN blank\nELSE fails\n{line}"
-    groups = {"passes": subject.passing, "fails": subject.failing, "blank": subject.blank}
-    typed = st.sampled_from([(text, label) for label, texts in groups.items() for text in texts])
-    spaces = st.sampled_from(SPACES)
-    rows = draw(st.lists(st.tuples(spaces, typed, spaces), min_size=1, max_size=12))
-    cells = [before + text + after for before, (text, _), after in rows]
-    return RuleList.parse(rules), cells, [label for _, (_, label), _ in rows]

@@ -11,14 +11,12 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from hypothesis import given
 
 from antrules import AntrulesError, CN2Classifier, RuleList, read_table
-from tests.model.cases import examples
-from tests.model.dirty import dirty_cases
+from tests.model.dirty import SUBJECTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::antrules.errors.AntrulesWarning")
-DUCKDB = duckdb.connect()
+DUCKDB = duckdb.connect(config={"threads": 1})
 
 
 def exported(rules):
@@ -27,11 +25,7 @@ def exported(rules):
     return module["predict"]
 
 
-@examples(250)
-@given(dirty_cases())
-def test_every_way_of_running_reads_a_cell_alike(tmp_path_factory, case):
-    rules, cells, labels = case
-    folder = tmp_path_factory.getbasetemp()
+def assert_read_alike(rules, cells, labels, folder):
     with (folder / "dirty.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("x", "other"), *((cell, "k") for cell in cells)])
     frame = pd.DataFrame({"x": cells})
@@ -49,7 +43,14 @@ def test_every_way_of_running_reads_a_cell_alike(tmp_path_factory, case):
     assert [*map(rules.predict_one, rows)] == labels
     assert [rules.explain(row).label for row in rows] == labels
     assert [*map(exported(rules), rows)] == labels
+
+
+@pytest.mark.parametrize("subject", SUBJECTS, ids=range(len(SUBJECTS)))
+def test_every_way_of_running_reads_a_cell_alike(tmp_path, subject):
+    rules = subject.rules()
     assert RuleList.parse(str(rules)) == rules
+    for cells, labels in subject.columns():
+        assert_read_alike(rules, cells, labels, tmp_path)
 
 
 @pytest.mark.parametrize("n_others", [3, 80])
@@ -109,13 +110,13 @@ def test_times_still_match_the_categories_of_format_1():
         RuleList.parse('IF x = "9:00" THEN a ELSE b').predict(times)
 
 
-@examples(100)
-@given(dirty_cases())
-def test_sql_reads_a_cell_alike(case):
-    rules, cells, labels = case
+@pytest.mark.parametrize("subject", SUBJECTS, ids=range(len(SUBJECTS)))
+def test_sql_reads_a_cell_alike(subject):
+    rules, (cells, labels) = subject.rules(), subject.columns()[-1]
     for dialect, database in (("sqlite", sqlite3.connect(":memory:")), ("duckdb", DUCKDB.cursor())):
         with closing(database):
             database.execute("CREATE TEMPORARY TABLE t (n INTEGER, x TEXT)")
-            database.executemany("INSERT INTO t VALUES (?, ?)", [*enumerate(cells)])
+            rows = ", ".join(f"({n}, ?)" for n in range(len(cells)))
+            database.execute(f"INSERT INTO t VALUES {rows}", cells)
             found = database.execute(f"SELECT {rules.to_sql(dialect)} FROM t ORDER BY n").fetchall()
         assert [label for (label,) in found] == labels, dialect

@@ -6,12 +6,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
 
 from antrules import AntrulesError
 from antrules.errors import AntrulesWarning
 from antrules.model.loading import parse
-from tests.model.cases import cases, examples
+from tests.model.cases import cases
 from tests.model.samples import LIST, RISK, SUM, X, counted
 
 LADDER = RISK + "\nIF duration >= 40 ADD 9\nIF duration is missing ADD 2"
@@ -79,22 +78,25 @@ def test_the_nearest_value_on_the_other_side(test, given, changed):
 
 
 @pytest.mark.filterwarnings("ignore::antrules.errors.AntrulesWarning")
-@examples(40)
-@given(cases())
-def test_no_change_of_fewer_columns_alters_a_lists_label(case):
-    rules, row = case.rules, case.rows[0]
-    label, change = rules.predict_one(row), rules.explain(row).change
-    assert not change or rules.predict_one(row | change) != label
-    named = {
-        name: {
-            v for rule in rules.rules for c in rule.conditions if c.column == name for v in c.values
+def test_no_change_of_fewer_columns_alters_a_lists_label():
+    for case in cases(40):
+        rules, row = case.rules, case.rows[0]
+        label, change = rules.predict_one(row), rules.explain(row).change
+        assert not change or rules.predict_one(row | change) != label
+        named = {
+            name: {
+                v
+                for rule in rules.rules
+                for c in rule.conditions
+                if c.column == name
+                for v in c.values
+            }
+            for name in rules.columns_by_name
         }
-        for name in rules.columns_by_name
-    }
-    for values in product(*([row[name], *named[name]] for name in named)):
-        other = dict(zip(named, values, strict=True))
-        if rules.predict_one(other) != label:
-            assert 0 < len(change) <= sum(other[name] is not row[name] for name in named)
+        for values in product(*([row[name], *named[name]] for name in named)):
+            other = dict(zip(named, values, strict=True))
+            if rules.predict_one(other) != label:
+                assert 0 < len(change) <= sum(other[name] is not row[name] for name in named)
 
 
 def test_values_are_told_in_their_columns_form():

@@ -32,9 +32,7 @@ def as_scorecard(rules):
     return Scorecard(terms, 2, Target("y", ("a", "b")), rules.columns, scale=Scale("b"))
 
 
-@examples(60)
-@given(cases())
-def test_totals_agree_with_a_plain_reference(case):
+def check_totals(case):
     card, table = as_scorecard(case.rules), case.table()
 
     def total(row):
@@ -56,6 +54,11 @@ def test_totals_agree_with_a_plain_reference(case):
     card = card.with_counts(card.count(table, np.arange(len(table)) % 2))
     assert parse(str(card)) == card
     assert sorted(card.grouped().rules, key=repr) == sorted(card.rules, key=repr)
+
+
+def test_totals_agree_with_a_plain_reference():
+    for case in cases(60):
+        check_totals(case)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -7,16 +7,13 @@ import warnings
 from dataclasses import replace
 
 import dask.dataframe as dd
-import jsonschema
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
 
 from antrules import AntrulesError, RuleList, Scorecard
 from antrules.errors import AntrulesWarning
-from antrules.export.json import schema
 from antrules.frames.columns import Target
 from antrules.frames.table import Table
 from antrules.model.goal import Goal
@@ -26,7 +23,8 @@ from antrules.model.predictions import predictions
 from antrules.model.terms import Scale, Term
 from antrules.model.text.recounting import with_new_counts
 from antrules.model.text.tokens import RuleFileError
-from tests.model.cases import _holds, cases, examples
+from tests.export.models import validate
+from tests.model.cases import _holds, cases
 from tests.model.samples import MODELS, X, counted
 
 RISK = """\
@@ -87,9 +85,7 @@ def exported(card):
     return scope
 
 
-@examples(120)
-@given(cases())
-def test_a_table_has_the_totals_of_the_rules_it_came_from(case):
+def check_table(case):
     terms = tuple(Term(r.conditions, 3**k * (-1) ** k) for k, r in enumerate(case.rules.rules))
     rules = Scorecard(terms, 2, Target("y", ("a", "b")), case.rules.columns, scale=Scale("b"))
     card, table = rules.as_table(), case.table()
@@ -112,7 +108,12 @@ def test_a_table_has_the_totals_of_the_rules_it_came_from(case):
     assert parse(str(card)) == card
     card = card.with_counts(card.count(table, np.arange(len(table)) % 2))
     assert parse(str(card)) == card
-    jsonschema.validate(json.loads(card.to_json()), json.loads(schema()))
+    validate(json.loads(card.to_json()))
+
+
+def test_a_table_has_the_totals_of_the_rules_it_came_from():
+    for case in cases(120):
+        check_table(case)
 
 
 @pytest.mark.parametrize("seed", range(16))

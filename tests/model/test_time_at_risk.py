@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import dask.dataframe as dd
 import duckdb
-import jsonschema
 import numpy as np
 import pytest
 from sksurv.linear_model import CoxPHSurvivalAnalysis
@@ -15,13 +14,13 @@ from sksurv.nonparametric import kaplan_meier_estimator
 from sksurv.util import Surv
 
 from antrules import AntrulesError, RuleList, Scorecard
-from antrules.export.json import schema
 from antrules.frames.cases import Cases
 from antrules.frames.codings import RATES, SURVIVAL
 from antrules.frames.follow_up import follow_up_columns
 from antrules.frames.outcomes import outcome, outcome_columns
 from antrules.frames.table import Table
 from antrules.model.text.recounting import with_new_counts
+from tests.export.models import validate
 from tests.model.at_risk import (
     GROUPS,
     HAZARDS,
@@ -334,7 +333,7 @@ def test_diff_compares_a_card_and_a_list_by_the_first_ones_horizon():
 @each_model
 def test_exports_agree_with_the_model(text):
     model, exported = counted(text, ROWS), {}
-    jsonschema.validate(json.loads(model.to_json()), json.loads(schema()))
+    validate(json.loads(model.to_json()))
     exec(model.to_python(), exported)
     rows = ROWS[:30].to_dict("records")
     assert [*map(exported["predict"], rows)] == pytest.approx(model.predict(ROWS[:30]))

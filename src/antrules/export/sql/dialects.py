@@ -130,6 +130,7 @@ _SQLITE = Dialect(
     position="INSTR({x}, {part})",
     character="CHAR({x})",
     lowers_only_ascii=True,
+    has_booleans=False,  # TRUE is 1, unless the table has a column of that name
     greatest="MAX",
     least="MIN",
     compares_integers_exactly=True,
