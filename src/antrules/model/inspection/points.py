@@ -36,7 +36,7 @@ class _AllRows:
 
     def derivatives(
         self, coefficients: np.ndarray, needs_hessian: bool
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> tuple[np.ndarray, np.ndarray | None]:
         is_level, is_list = (
             self.scoring.roles.is_level,
             isinstance(self.scoring.model, DecisionList),
@@ -44,12 +44,15 @@ class _AllRows:
         loss = self.scoring.loss.smoothed_for(self.mean_error * (_SHARPER if is_list else 1))
         self.trial = replace(self.scoring.at(coefficients), loss=loss)
         self.passes = self.trial.model.kind.as_fitted(self.trial.model, self._rows)
-        parts = self.passes.map(partial(self.trial.sums, across_classes=True))
+        needs_hessian |= not loss.has_curvature  # its smoothed corner narrows from pass to pass
+        parts = self.passes.map(
+            partial(self.trial.sums, across_classes=True, needs_hessian=needs_hessian)
+        )
         sums = self.sums = LossSums.total(parts)
         self.mean_error = sums.errors[is_level].sum() / sums.weight[is_level].sum()
         dispersion = loss.dispersion_from(sums.squared_residuals, sums.total_curvature)
         hessian = sums.hessian + np.diag(_JITTER * sums.hessian.diagonal())
-        return sums.gradient / dispersion, hessian / dispersion
+        return sums.gradient / dispersion, hessian / dispersion if needs_hessian else None
 
     def losses(self, scoring: Scoring, *coefficients: np.ndarray) -> np.ndarray:
         return self.passes.total(partial(losses_of, [*map(scoring.at, coefficients)]))
@@ -101,7 +104,11 @@ class _PointsFit:
         loss = _loss(model)
         units = units_of(model, partial(model.kind.units, passes, loss.link))
         self.scoring = scoring = Scoring(model, loss, units)
-        self.design, self.order = _AllRows(scoring, passes), order_of(scoring, keeps_shapes)
+        self.order = order_of(scoring, keeps_shapes)
+        is_pinned = np.equal(*self.order.bounds)
+        # The sums of a level are needed even if it is pinned, as they give the mean error.
+        fixed = {*np.flatnonzero(is_pinned & ~scoring.roles.is_level).tolist()}
+        self.design = _AllRows(replace(scoring, fixed=fixed), passes)
         old = scoring.coefficients
         starts = old, np.zeros(len(old))  # the old ones may be far off, as for other units
         start = starts[np.nanargmin(self.design.losses(scoring, *starts))]
@@ -110,7 +117,6 @@ class _PointsFit:
         coefficients, precision = solve(
             self.design, start, prior, _MOST_STEPS, nearest_allowed=self.order.nearest
         )
-        is_pinned = np.equal(*self.order.bounds)
         # A number that no row gets changes only to keep a constraint.
         has_rows = (self.design.sums.weight > 0) | ~np.isclose(coefficients, old)
         self.free = free = np.flatnonzero(has_rows & ~is_pinned)

@@ -1,7 +1,7 @@
 """A model's loss on any rows, and its derivatives by the numbers that the model prints."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, Self, TypeVar
 
@@ -56,6 +56,7 @@ class Scoring(Generic[M]):
     model: M
     loss: Loss
     units: Units
+    fixed: Collection[int] = ()  # the places of numbers that cannot move, whose sums are left at 0
 
     @cached_property
     def scale(self) -> Scale | None:
@@ -92,9 +93,12 @@ class Scoring(Generic[M]):
         for rows, block in self.model.matcher.blocks(cases.table, warn=False):
             yield self.on(block, cases.y[rows]), weights[rows]
 
-    def sums(self, cases: Cases, across_classes: bool) -> LossSums:
+    def sums(self, cases: Cases, across_classes: bool, needs_hessian: bool = True) -> LossSums:
         """Unless `across_classes`, each class's Hessian is as if the others stood still."""
-        return LossSums.total(s.sums(weights, across_classes) for s, weights in self.blocks(cases))
+        return LossSums.total(
+            scored.sums(weights, across_classes, needs_hessian)
+            for scored, weights in self.blocks(cases)
+        )
 
 
 def losses_of(scorings: Iterable[Scoring], cases: Cases) -> np.ndarray:
@@ -141,11 +145,13 @@ class Scored:
         residuals, curvatures = np.broadcast_arrays(*self.loss.derivatives(self.scores))
         return self._by_number([-residuals, curvatures], weights)
 
-    def sums(self, weights: np.ndarray, across_classes: bool) -> LossSums:
+    def sums(self, weights: np.ndarray, across_classes: bool, needs_hessian: bool) -> LossSums:
         residuals, curvatures = np.broadcast_arrays(*self.loss.derivatives(self.scores))
         errors = abs(self.targets - self.scores)
         by_row = [-residuals, curvatures, np.ones_like(residuals), errors, np.square(errors)]
-        if across_classes and len(self.scores) > 1:
+        if not needs_hessian:
+            hessian = np.zeros((len(self.scoring.coefficients),) * 2)
+        elif across_classes and len(self.scores) > 1:
             chances = np.clip(self.targets - residuals, 0, 1)
             hessian = self._gram(np.sqrt(chances * weights), by_output=True)
             hessian -= self._gram(chances * np.sqrt(weights), by_output=False)
@@ -155,25 +161,27 @@ class Scored:
         return LossSums._make([*self._by_number(by_row, weights), hessian, *totals])
 
     @cached_property
-    def _activations(self) -> list[np.ndarray]:
-        return [*self.scoring.model.number_activations(self.block)]
+    def _activations(self) -> dict[int, np.ndarray]:
+        """By place, of the numbers that can move and that some row gets."""
+        found = enumerate(self.scoring.model.number_activations(self.block))
+        return {at: times for at, times in found if at not in self.scoring.fixed and times.any()}
 
     def _by_number(self, by_row: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
-        parts = np.stack(by_row, axis=1) * weights
-        pairs = zip(self.scoring.model.number_outputs, self._activations, strict=True)
-        sums = np.array([parts[output] @ times.astype(np.float64) for output, times in pairs])
+        parts, outputs = np.stack(by_row, axis=1) * weights, self.scoring.model.number_outputs
+        sums = np.zeros((len(outputs), len(by_row)))
+        for at, times in self._activations.items():
+            sums[at] = parts[outputs[at]] @ times.astype(np.float64)
         return sums.T / self.scoring.roles.reach
 
     def _gram(self, scales: np.ndarray, by_output: bool) -> np.ndarray:
         """Of the activations times their output's `scales`; if `by_output`, 0 across outputs."""
         outputs, reach = self.scoring.model.number_outputs, self.scoring.roles.reach
         gram, groups = np.zeros((len(outputs),) * 2), outputs * by_output
-        for group in np.unique(groups):
-            places = np.flatnonzero(groups == group)
+        for group in np.unique(groups[[*self._activations]]):
+            places = [at for at in self._activations if groups[at] == group]
             for start in range(0, self.block.n_rows, stride := 1 + _CELLS_AT_ONCE // len(places)):
                 rows = slice(start, start + stride)
-                design = np.array(
-                    [self._activations[at][rows] * scales[outputs[at], rows] for at in places]
-                )
+                design = np.array([self._activations[at][rows] for at in places], np.float64)
+                design *= scales[group if by_output else outputs[places], rows]
                 gram[np.ix_(places, places)] += design @ design.T
         return gram / np.outer(reach, reach)
