@@ -15,6 +15,7 @@ from antrules import (
     ScorecardSurvival,
     alternatives,
 )
+from antrules.estimators import constrained
 from antrules.rashomon.association import cramers_v
 
 pytestmark = pytest.mark.filterwarnings("ignore::antrules.errors.AntrulesWarning")
@@ -81,6 +82,19 @@ def test_every_model_keeps_the_constraints(learner):
     assert found.needs["a"].is_pinned
 
 
+@pytest.mark.parametrize("learner", [ScorecardClassifier, ColonyClassifier])
+@pytest.mark.parametrize("grouped", [False, True])
+def test_threads_change_nothing(learner, grouped, monkeypatch):
+    monkeypatch.setattr(constrained, "WORTH_THREADS", 0)
+    X, y = (part[:700] for part in risk(0))
+    X, by = X[["debt", "income", "salary"]], X["salary"] + X["noise"] > 0 if grouped else None
+    one, several = (alternatives(learner(n_jobs=n), X, y, 3, by=by) for n in (1, 3))
+    assert several._refits.problem.job.n_threads == 3
+    assert len(one) > 1
+    assert list(one) == list(several)
+    assert str(one) == str(several)
+
+
 def outcomes(kind, signal, random):
     if kind == "classes":
         return np.digitize(signal + random.normal(size=len(signal)), [-1, 1]), {}
@@ -144,6 +158,7 @@ def test_association_runs_from_nothing_to_one():
         ({"estimator": antrules.CN2Classifier()}, "Colony and Scorecard"),
         ({"n": 0}, "n must be"),
         ({"tolerance": 0}, "tolerance must be"),
+        ({"tolerence": 2}, "takes 'tolerence'"),
         ({"measure": "r2"}, "must be one of"),
         ({"share": 0.2}, "comparing groups"),
         ({"by": "dept"}, "Did you mean 'debt'"),

@@ -183,8 +183,6 @@ class ConstrainedEstimator(RuleEstimator):
 
     def _solved(self, problem: Problem) -> tuple[Candidate, Model]:
         candidate = self._search(problem)[0]
-        if listener := vars(self).get("_on_search"):
-            listener(problem, candidate)
         return candidate, self._finished(candidate, problem)
 
     def _finished(self, candidate: Candidate, problem: Problem) -> Model:

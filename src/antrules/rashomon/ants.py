@@ -3,8 +3,10 @@
 A trial is worth its mean Jaccard distance from the other models, less a price for its cost.
 """
 
+import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -20,6 +22,7 @@ REPULSION = 2.0  # the power of the pheromone in an ant's choice
 LEAST_PHEROMONE = 0.1  # the most is 1, on a column that every model has
 LEAST_COST = 0.05  # cheaper columns are all about as tempting to give up
 SURCHARGE = 0.45  # at most, that a card's term pays for the pheromone on its column
+USUAL_STEPS = 4  # of a walk; the last wave has only the ants that the budget leaves room for
 
 
 def distance(first: Names, second: Names) -> float:
@@ -37,19 +40,47 @@ class Colony:
 
     def models(self, n: int) -> list[Model]:
         """The best model, and up to `n` - 1 others. Each is checked once it is finished."""
-        self.explore(n)
-        refits, most_cost = self.refits, self.tolerance * self.refits.judge.noise
+        models = {self.first.columns: self.refits.best}
+        if n > 1:
+            with progress.stage(0, 0.8):
+                self._explore(n)
+            with progress.stage(0.8, 1):
+                self._add_varied(models, n)
+                self._add_searched(models, n)
+        best, *others = models.values()
+        return [best, *sorted(others, key=self.refits.cost)]
+
+    def _explore(self, n: int) -> None:
+        """The pheromone is on the columns of the best model and of the latest ants' models."""
+        searches, columns = self.searches, sorted(self.first.columns - self.needed)
+        budget = 1 + len(columns) + searches.trials_a_model * (n - 1)
+        with progress.stage(0, len(columns) / budget):
+            alone = searches.map(lambda column: searches.trial(frozenset([column]), {}), columns)
+        self.trials += alone
+        self.costs = {column: trial.cost for column, trial in zip(columns, alone, strict=True)}
+        self.needed |= {column for column, cost in self.costs.items() if cost > self.tolerance}
+        latest: list[Trial] = []
+        while (n_left := budget - len(self.trials)) > 0:
+            progress.report(len(self.trials) / budget)
+            found, n_ants = [self.first, *latest], math.ceil(n_left / USUAL_STEPS)
+            ants = [Random(self.random.random()) for _ in range(min(n_ants, searches.ants_a_wave))]
+            with progress.listening(None):
+                ways = searches.map(partial(self._walk, self.pheromone(found)), ants)
+            for way in ways:
+                self.trials += way
+                worthiest = max([self.first, *way], key=partial(self._worth, found))
+                latest = [worthiest, *latest][: n - 1]
+
+    def _add_varied(self, models: dict[Names, Model], n: int) -> None:
         by_cost = sorted(self.trials, key=lambda trial: -trial.cost)
         cheapest = {trial.columns: trial for trial in by_cost if trial.cost <= self.tolerance}
-        left = [
-            trial for trial in cheapest.values() if trial.columns not in (NONE, self.first.columns)
-        ]
-        kept, models = [self.first], {self.first.columns: refits.best}
-        while more := self._most_varied(kept, left, n):
-            for trial in sorted(more, key=lambda trial: trial.cost):
+        left = [t for t in cheapest.values() if t.columns not in (NONE, self.first.columns)]
+        kept = [self.first]
+        while more := sorted(self._most_varied(kept, left, n), key=lambda trial: trial.cost):
+            finished = self.refits.map(lambda trial: trial.model(), more)
+            for trial, model in zip(more, finished, strict=True):
                 left.remove(trial)
-                model = trial.model()
-                if model is None or refits.cost(model) > most_cost:
+                if model is None or not self._is_within_noise(model):
                     # The estimate was too kind, and will be for those that give up more.
                     lost = self.first.columns - trial.columns
                     left = [t for t in left if t.columns & lost or t.cost < trial.cost / 2]
@@ -57,55 +88,42 @@ class Colony:
                 if columns_of(model) not in models:
                     kept.append(trial)
                     models[columns_of(model)] = model
-        # A pool may lack the bins that a stand-in needs. A whole search finds them.
+
+    def _add_searched(self, models: dict[Names, Model], n: int) -> None:
+        """A pool may lack the bins that a stand-in needs. A whole search finds them."""
         for column in sorted(self.costs, key=self.costs.__getitem__):
             if len(models) < n and all(column in columns for columns in models):
-                model = refits.without(frozenset([column]))
-                if model is not None and columns_of(model) and refits.cost(model) <= most_cost:
+                (model,) = self.refits.map(self.refits.without, [frozenset([column])])
+                if model is not None and columns_of(model) and self._is_within_noise(model):
                     models[columns_of(model)] = model
-        best, *others = models.values()
-        return [best, *sorted(others, key=refits.cost)]
 
-    def explore(self, n: int) -> None:
-        """The pheromone is on the columns of the best model and of the latest ants' models."""
-        for column in sorted(self.first.columns - self.needed) if n > 1 else ():
-            self.costs[column] = self._try(frozenset([column]), {}).cost
-        self.needed |= {column for column, cost in self.costs.items() if cost > self.tolerance}
-        budget, latest = len(self.trials) + self.searches.trials_a_model * (n - 1), list[Trial]()
-        while len(self.trials) < budget:
-            progress.report(len(self.trials) / budget)
-            latest = [self._walk([self.first, *latest]), *latest][: n - 1]
+    def _is_within_noise(self, model: Model) -> bool:
+        return self.refits.cost(model) <= self.tolerance * self.refits.judge.noise
 
     def pheromone(self, found: list[Trial]) -> dict[str, float]:
         """For each column, the share of these models that have it."""
         marks = Counter(column for trial in found for column in sorted(trial.columns))
         return {column: count / len(found) for column, count in marks.items()}
 
-    def _walk(self, found: list[Trial]) -> Trial:
-        """Until the cost is beyond the tolerance. Returns the worthiest trial on the way."""
-        pheromone = self.pheromone(found)
-        strength = SURCHARGE * self.tolerance * self.random.random()
+    def _walk(self, pheromone: dict[str, float], random: Random) -> list[Trial]:
+        """One ant's trials, up to the first whose cost is beyond the tolerance."""
+        strength = SURCHARGE * self.tolerance * random.random()
         surcharges = {column: strength * level for column, level in pheromone.items()}
-        way, step = [self.first], self._try(NONE, surcharges)
-        while step.cost <= self.tolerance:
-            way.append(step)
-            if not (columns := sorted(step.columns - self.needed)):
-                break
+        way = [step := self.searches.trial(NONE, surcharges)]
+        while step.cost <= self.tolerance and (columns := sorted(step.columns - self.needed)):
             appeals = [self._appeal(column, pheromone.get(column, 0)) for column in columns]
-            (column,) = self.random.choices(columns, appeals)
-            step = self._try(step.given_up | {column}, surcharges)
-        return max(way, key=lambda trial: self._worth(trial, found))
-
-    def _try(self, given_up: Names, surcharges: dict[str, float]) -> Trial:
-        self.trials.append(self.searches.trial(given_up, surcharges))
-        return self.trials[-1]
+            (column,) = random.choices(columns, appeals)
+            way.append(step := self.searches.trial(step.given_up | {column}, surcharges))
+        return way
 
     def _appeal(self, column: str, pheromone: float) -> float:
         """Of giving a column up: more if many models have it, and less if that is costly."""
         cost = max(self.costs.get(column, 0), 0) / self.tolerance
         return (LEAST_PHEROMONE + pheromone) ** REPULSION / (LEAST_COST + cost)
 
-    def _worth(self, trial: Trial, others: Sequence[Trial]) -> float:
+    def _worth(self, others: Sequence[Trial], trial: Trial) -> float:
+        if trial.cost > self.tolerance:
+            return -math.inf
         apart = sum([distance(trial.columns, other.columns) for other in others]) / len(others)
         return apart - PRICE * trial.cost / self.tolerance
 

@@ -47,8 +47,7 @@ class FrontSearch:
 
     def _explore(self, budget: int) -> None:
         proxies = self._proxies() if budget else []
-        for count in _PROXIES:
-            self._try(frozenset(proxies[:count]))
+        self._try([frozenset(proxies[:count]) for count in _PROXIES], budget)
         expanded: set[Names] = set()
         scale = self.refits.judge.noise / max(self.first.gap, _LEAST_STEP)
         for price in cycle(_COSTS_OF_THE_GAP):
@@ -57,9 +56,8 @@ class FrontSearch:
                 return
             point = min(left, key=lambda p: (bool(p.given_up), p.cost + price * scale * p.gap))
             expanded.add(point.given_up)
-            for column in sorted(columns_of(point.model) - self.refits.pinned):
-                progress.report(min(len(self.points) / budget, 1))
-                self._try(point.given_up | {column})
+            columns = sorted(columns_of(point.model) - self.refits.pinned)
+            self._try([point.given_up | {column} for column in columns], budget)
 
     def _proxies(self) -> list[str]:
         cases, members = self.selector.cases, self.selector.members
@@ -69,12 +67,17 @@ class FrontSearch:
         close = [name for name in closeness if closeness[name] >= _LEAST_ASSOCIATION]
         return sorted(close, key=closeness.__getitem__, reverse=True)
 
-    def _try(self, given_up: Names) -> None:
-        if given_up not in self.points:
-            model, self.points[given_up] = self.refits.without(given_up), None
-            if model is not None and columns_of(model) not in (NONE, columns_of(self.first.model)):
-                gap = self.selector(model).gap
-                self.points[given_up] = Point(self.refits.cost(model), gap, given_up, model)
+    def _try(self, sets: list[Names], budget: int) -> None:
+        new = [given_up for given_up in dict.fromkeys(sets) if given_up not in self.points]
+        start, end = (min((len(self.points) + more) / (budget or 1), 1) for more in (0, len(new)))
+        with progress.stage(start, end):
+            self.points.update(zip(new, self.refits.map(self._point, new), strict=True))
+
+    def _point(self, given_up: Names) -> Point | None:
+        model = self.refits.without(given_up)
+        if model is None or columns_of(model) in (NONE, columns_of(self.first.model)):
+            return None
+        return Point(self.refits.cost(model), self.selector(model).gap, given_up, model)
 
     def _front(self) -> list[Point]:
         """From the best quality to the smallest gap, without the first model."""

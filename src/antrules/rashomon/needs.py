@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
-from antrules import progress
 from antrules.model.base import Model
 from antrules.model.inspection.figures import importances
 from antrules.rashomon.association import association, group_codes
@@ -29,16 +29,9 @@ class Need:
 
 def needs_of(refits: Refits, models: Sequence[Model], most_cost: float) -> dict[str, Need]:
     """For each column of the best model. Each takes a new search or a few."""
-    needs, columns = {}, sorted(columns_of(refits.best))
-    for at, column in enumerate(columns):
-        progress.report(at / len(columns))
-        if column in refits.pinned:
-            needs[column] = Need(float("inf"), is_needed=True, is_pinned=True)
-            continue
-        cost = _cost(refits, models, frozenset([column]))
-        stand_ins = _stand_ins(refits, models, column, most_cost)
-        together = _cost(refits, models, frozenset([column, *stand_ins])) if stand_ins else None
-        needs[column] = Need(cost, cost > most_cost, False, stand_ins, together)
+    columns = sorted(columns_of(refits.best))
+    found = refits.map(partial(_need, refits, models, most_cost), columns)
+    needs = dict(zip(columns, found, strict=True))
     for column, need in [*needs.items()]:  # the lesser of two twins has no importance to follow
         twin = need.stand_ins[0] if len(need.stand_ins) == 1 else None
         if twin in needs and not needs[twin].stand_ins:
@@ -46,6 +39,15 @@ def needs_of(refits: Refits, models: Sequence[Model], most_cost: float) -> dict[
                 needs[twin], stand_ins=(column,), cost_with_stand_ins=need.cost_with_stand_ins
             )
     return needs
+
+
+def _need(refits: Refits, models: Sequence[Model], most_cost: float, column: str) -> Need:
+    if column in refits.pinned:
+        return Need(float("inf"), is_needed=True, is_pinned=True)
+    cost = _cost(refits, models, frozenset([column]))
+    stand_ins = _stand_ins(refits, models, column, most_cost)
+    together = _cost(refits, models, frozenset([column, *stand_ins])) if stand_ins else None
+    return Need(cost, cost > most_cost, False, stand_ins, together)
 
 
 def _cost(refits: Refits, models: Sequence[Model], names: Names) -> float:

@@ -1,14 +1,15 @@
 """Trying to do without some columns: by a new search, or for a card on its Gram matrix."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
+from antrules import progress
 from antrules.constraints.candidates import Candidate
 from antrules.constraints.problem import Problem
 from antrules.model.base import Model
-from antrules.rashomon.refits import NONE, Names, Refits, columns_of
+from antrules.rashomon.refits import NONE, Item, Names, Refits, Result, columns_of
 from antrules.scorecard.fitting import ScorecardFit
 from antrules.scorecard.substitutes import Subset, Substitutes
 
@@ -25,9 +26,14 @@ class Searches:
     """Each trial is a whole search, which takes no surcharges."""
 
     trials_a_model = 5
+    ants_a_wave = 4  # that walk side by side, and so do not see each other's pheromone
 
     def __init__(self, refits: Refits) -> None:
         self.refits = refits
+
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """For work that makes trials."""
+        return self.refits.map(work, items)
 
     def trial(self, given_up: Names, surcharges: Mapping[str, float]) -> Trial:
         model, noise = self.refits.without(given_up), self.refits.judge.noise
@@ -43,12 +49,18 @@ class Subsets(Searches):
     """
 
     trials_a_model = 10
+    ants_a_wave = 1
 
     def __init__(self, refits: Refits, fit: ScorecardFit) -> None:
         super().__init__(refits)
-        self.substitutes: Substitutes = refits.run(partial(Substitutes, fit))
+        with progress.listening(None):
+            (self.substitutes,) = refits.map(lambda fit: Substitutes(fit, refits.problem), [fit])
         first = self.substitutes.without(NONE, {})
         self.least, self.noise = first.loss, self.substitutes.standard_error(first)
+
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """A trial takes less time than handing it to a thread would."""
+        return [*map(work, items)]
 
     def trial(self, given_up: Names, surcharges: Mapping[str, float]) -> Trial:
         if not given_up and not surcharges:
@@ -60,7 +72,7 @@ class Subsets(Searches):
             and (plain := self.substitutes.within(subset.columns)).columns == subset.columns
         ):
             subset = plain
-        model = partial(self.refits.finished, given_up, partial(self._candidate, subset))
+        model = cache(partial(self.refits.finished, given_up, partial(self._candidate, subset)))
         cost = (subset.loss - self.least) / self.noise
         return Trial(given_up, subset.columns | self.refits.pinned, cost, model)
 
