@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import antrules
-from antrules.subgroups import search
+from antrules.subgroups import waves
 
 SIDE = 0.003 ** (1 / 3)
 SETTINGS = [(20_000, 0.02, 0.6), (20_000, 0.1, 0.6), (10_000, 0.1, 0.95), (10_000, 0.01, 0.5)]
@@ -36,8 +36,8 @@ def main():
     for setting in SETTINGS:
         for seed in range(n_seeds):
             X, y, columns = planted(seed, *setting)
-            for name, repulsion in (("repelling", search._REPULSION), ("uniform", 1.0)):
-                with patch.object(search, "_REPULSION", repulsion):
+            for name, repulsion in (("repelling", waves._REPULSION), ("uniform", 1.0)):
+                with patch.object(waves, "_REPULSION", repulsion):
                     started = time.process_time()
                     found = antrules.segments(X, y)
                 seconds = time.process_time() - started

@@ -7,6 +7,9 @@ import pytest
 import antrules
 from antrules import AntrulesError, RuleList, segments
 from antrules.cli import main
+from antrules.compiled.packed import packed
+from antrules.subgroups import finding
+from antrules.subgroups.ants import Ground, Rules, Workspace, scan
 from antrules.subgroups.evidence import Outcomes
 from benchmarks.pockets import planted
 
@@ -138,6 +141,37 @@ def test_fewer_segments_are_the_first_of_more():
     assert segments(X, y, n=2).rules == segments(X, y, n=10**9).rules[:2]
 
 
+@pytest.mark.parametrize("are_amounts", [False, True])
+def test_threads_change_nothing(are_amounts, monkeypatch):
+    monkeypatch.setattr(finding, "WORTH_THREADS", 0)
+    X, y = claims(0)
+    y = (y == "fraud") * X.amount if are_amounts else y
+    one, several = (segments(X, y, n_jobs=n_jobs) for n_jobs in (1, 3))
+    assert len(one) > 1
+    assert (one, one.findings) == (several, several.findings)
+
+
+def test_a_scan_finds_the_best_cut_of_the_rows_that_a_rule_holds():
+    random, n_bins = np.random.default_rng(0), np.array([9, 9])
+    bins = random.integers(1, 9, (10_000, 2), np.uint8)  # several blocks
+    excess = random.normal(size=len(bins)) + 0.3 * (bins[:, 1] > 5)
+    parts, free = np.column_stack([np.ones(len(bins)), excess]), np.zeros(2)
+    layout = np.array([0, 9, 18]), np.ones(2, bool), np.zeros(18)
+    ground = packed(Ground(bins, parts, *layout, free, free, 1.0, 0.0, np.inf))
+    space, rules = Workspace.of(n_bins), Rules.empty(1)
+    rules.columns[0, 0], rules.masks[0, 0, :4] = 0, 1
+
+    def plain_merit(rows):
+        return max(excess[rows].sum(), 0) ** 2 / 2 / max(rows.sum(), 1)
+
+    held = bins[:, 0] < 4
+    assert scan(ground, space, rules, 0) == pytest.approx(plain_merit(held), rel=1e-3)
+    sides = [(bins[:, 1] > cut) == above for cut in range(1, 9) for above in (False, True)]
+    best = max(sides, key=lambda side: plain_merit(held & side))
+    assert space.merits[1] == pytest.approx(plain_merit(held & best), rel=1e-3)
+    assert (space.masks[1].take(bins[:, 1]) == best).all()
+
+
 def test_the_result_is_a_list_like_any_other(tmp_path):
     X, y = claims(0)
     found = segments(X, y)
@@ -200,6 +234,7 @@ def test_one_of_several_classes():
         (["a", "b", "c", "a"], {}, "Name the event"),
         (["a"] * 4, {}, "same label"),
         ([0, 1, 0, 1], {"n": 0}, "1 or more"),
+        ([0, 1, 0, 1], {"n_jobs": "all"}, "whole number of threads"),
         ([0.5, 1, 2, 3], {"positive": "top"}, "'high' or 'low'"),
     ],
 )

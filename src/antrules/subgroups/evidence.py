@@ -1,10 +1,11 @@
-"""Whether some rows stand out beyond what a search finds by chance, and how much of it is luck."""
+"""Whether some rows stand out beyond what a search finds by chance."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
+
+from antrules.caching import cached_property
 
 _NEWTON_STEPS = 30
 
@@ -19,30 +20,44 @@ class Outcomes:
 
     @classmethod
     def of(cls, values: np.ndarray, weights: np.ndarray) -> Self:
-        return cls(values, weights, np.ones(len(values)) if (weights % 1).any() else weights)
+        are_whole = np.array_equal(weights, np.floor(weights))
+        return cls(values, weights, weights if are_whole else np.ones(len(values)))
 
     def take(self, rows: np.ndarray) -> Self:
-        return type(self)(self.values[rows], self.weights[rows], self.counts[rows])
+        """By their positions, which is several times as fast as by a mask."""
+        weights = self.weights.take(rows)
+        counts = weights if self.counts is self.weights else self.counts.take(rows)
+        return type(self)(self.values.take(rows), weights, counts)
 
     @cached_property
     def mean(self) -> float:
-        return float(np.average(self.values, weights=self.weights))
+        return float((self.values * self.weights).sum() / self.weights.sum())
 
     @cached_property
-    def excess(self) -> np.ndarray:
-        """Over the mean, for each of a row's cases."""
-        return (self.values - self.mean) * self.weights / self.counts
-
-    def moment(self, order: int) -> float:
-        terms = self.counts
-        for _ in range(order):  # much faster than a power
-            terms = terms * self.excess
-        return float(terms.sum() / self.counts.sum())
+    def total_excess(self) -> np.ndarray:
+        """Over the mean, for all of a row's cases."""
+        return (self.values - self.mean) * self.weights
 
     @cached_property
     def _distribution(self) -> tuple[np.ndarray, np.ndarray]:
-        distinct, index = np.unique(self.excess, return_inverse=True)
-        return distinct, np.bincount(index, self.counts) / self.counts.sum()
+        """The excesses that one case may have, and the share of the cases with each."""
+        excess = self.values - self.mean if self.counts is self.weights else self.total_excess
+        if self.counts.max() == 1:  # counting is far faster than finding each row's place
+            distinct, cases = np.unique(excess, return_counts=True)
+        else:
+            distinct, index = np.unique(excess, return_inverse=True)
+            cases = np.bincount(index, self.counts)
+        return distinct, cases / cases.sum()
+
+    @cached_property
+    def variance(self) -> float:
+        distinct, shares = self._distribution
+        return float((shares * distinct * distinct).sum())
+
+    @property
+    def third_moment(self) -> float:
+        distinct, shares = self._distribution
+        return float((shares * distinct * distinct * distinct).sum())
 
     def evidence(self, rows: np.ndarray) -> float:
         """Minus the log of the chance that so many random cases have so high a mean.
@@ -50,8 +65,8 @@ class Outcomes:
         Chernoff's bound takes the values as they are, so it holds for rare events and long tails.
         For events it is the binomial log-likelihood ratio.
         """
-        n_cases = self.counts[rows].sum()
-        mean = (self.counts[rows] * self.excess[rows]).sum() / n_cases
+        n_cases = self.counts.take(rows).sum()
+        mean = self.total_excess.take(rows).sum() / n_cases
         distinct, shares = self._distribution
         if mean <= 0 or len(distinct) < 2:
             return 0.0
@@ -67,11 +82,3 @@ class Outcomes:
             reach = 1 / (distinct[-1] - centre) + tilt / 2  # a long tail makes Newton overshoot
             tilt += min(max((mean - centre) / variance, -tilt / 2), reach)
         return float(n_cases * best)
-
-    def corrected_mean(self, rows: np.ndarray, length: float) -> float:
-        """What to expect on new rows of a rule that was searched for, given its `length` in nats.
-
-        Its lead over the mean is trusted as far as its evidence outweighs its length.
-        """
-        lead, evidence = self.take(rows).mean - self.mean, self.evidence(rows)
-        return self.mean + lead * evidence / (evidence + length)
