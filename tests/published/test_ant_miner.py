@@ -12,7 +12,6 @@ from antrules import AntMinerClassifier, CAntMinerClassifier, CAntMinerPBClassif
 from antrules.compiled.job import Job
 from antrules.experiments.datasets import tic_tac_toe
 from antrules.published.ant_miner import numeric_terms, pairs
-from antrules.published.ant_miner.construction import rate_vertices
 from antrules.published.ant_miner.solutions import ITERATIONS, LENGTH
 from antrules.published.ant_miner.trails import START
 from antrules.published.common.measures import QUALITY
@@ -33,7 +32,7 @@ class Bench:
         model.set_params(stopping="myra" if early else "paper", **settings)
         qualities = [QUALITY.choose(model.quality)]
         self.colony = model._start(encoded, model._design(encoded), qualities, Job())
-        self.colony.prepare(rate_vertices, encoded.everyone)
+        self.colony.prepare(encoded.everyone)
         self.colony.reset()
         self.solutions, self.trails = self.colony.solutions, self.colony.design.trails
 

@@ -25,7 +25,7 @@ def sampled(values, entries):
     )
     model.set_params(max_uncovered=len(values))
     colony = colony_of(model, pd.DataFrame({"x": values}), np.arange(len(values)) % 2)
-    archives = colony.workspaces[0].extra
+    archives = colony.workspaces[0].archives
     archives.slots[0, 0], archives.sizes[1], archives.terms[1] = 1, len(entries), entries or 0
     colony.reset()
     run(colony, 0, N)
@@ -69,7 +69,11 @@ def test_thresholds_and_operators_are_drawn_as_by_the_twin_on_any_scale(scale):
 def test_archives_keep_the_best_terms_and_the_edge_to_the_end_is_reinforced():
     model = AntMinerMAClassifier(whole_list=True, n_ants=1, max_iterations=50, archive_size=3)
     colony = colony_of(model, *random_table(0)[:2])
-    solutions, archives, trails = colony.solutions, colony.workspaces[0].extra, colony.design.trails
+    solutions, archives, trails = (
+        colony.solutions,
+        colony.workspaces[0].archives,
+        colony.design.trails,
+    )
     colony.reset()
     archives.clear()
     twin, entries, end = naive.MaxMin(trails.n_vertices + 1), {}, trails.n_vertices - 1

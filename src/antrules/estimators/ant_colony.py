@@ -27,7 +27,7 @@ from antrules.frames.cases import Cases
 from antrules.published.ant_miner.colony import Colony, Design
 from antrules.published.ant_miner.construction import build_rule, rate_vertices
 from antrules.published.ant_miner.designs import edge_trails, list_limits
-from antrules.published.ant_miner.lists import LIST_QUALITY, construct_rule
+from antrules.published.ant_miner.lists import LIST_QUALITY, begin_rule, construct_rule
 from antrules.published.ant_miner.pheromone import mark_edges, max_min
 from antrules.published.ant_miner.pruning import PRUNERS, by_function
 from antrules.published.ant_miner.solutions import ABOVE_CEILING, ITERATIONS, OUT_OF_WORK
@@ -103,9 +103,9 @@ class AntColony(AntEstimator):
         """For a colony whose ants build one rule each, with pheromone on edges."""
         parts = {"construct": construct_rule, "build": build_rule, "mark": mark_edges}
         trails = edge_trails(graph, 1, capacity * self._schedule()[1])
-        return Design(
-            graph, self._rule_parts(default_update) | parts | extra_parts, trails, capacity
-        )
+        parts = self._rule_parts(default_update) | parts | extra_parts
+        prepare = rate_vertices if parts["build"] is build_rule else begin_rule
+        return Design(graph, parts, trails, capacity, prepare=prepare)
 
     def _list_design(
         self,
@@ -133,6 +133,8 @@ class AntColony(AntEstimator):
         n_rows = len(encoded.rows)
         n_ants, n_iterations, patience, n_restarts = self._schedule()
         max_work = (self.max_work or math.inf) * BUDGET * max(n_rows / BUDGET_ROWS, 1)
+        allows_threads = n_rows * len(encoded.columns) >= WORTH_THREADS
+        is_pessimistic = getattr(self, "list_quality", None) == "pessimistic_accuracy"
         settings = ColonySettings(
             seed=seed_of(self.random_state),
             n_iterations=int(n_iterations),
@@ -141,7 +143,8 @@ class AntColony(AntEstimator):
             max_work=float(max_work),
             min_cases=max(float(self.min_cases), 1e-6),  # a rule must cover something
             rows_per_case=float(n_rows / encoded.totals.sum()),
-            allows_threads=n_rows * len(encoded.columns) >= WORTH_THREADS,
+            allows_threads=allows_threads,
+            abandons=is_pessimistic and not allows_threads,  # or work would depend on threads
             stop_early=True,
             alpha=float(getattr(self, "alpha", 1)),
             beta=float(self.beta),
@@ -164,8 +167,8 @@ class AntColony(AntEstimator):
             vars(self).get("_cut_short", []).append(int(colony.solutions.state[ITERATIONS]))
         return reason != ABOVE_CEILING
 
-    def _find_rule(self, colony: Colony, prepare: Any, remaining: np.ndarray) -> list[int]:
-        colony.prepare(prepare, remaining)
+    def _find_rule(self, colony: Colony, remaining: np.ndarray) -> list[int]:
+        colony.prepare(remaining)
         if not colony.heuristic.any():
             return []
         self._run(colony)

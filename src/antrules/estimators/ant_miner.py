@@ -13,7 +13,6 @@ from antrules.estimators.published import SHARE, PublishedClassifier
 from antrules.model.rule_list import RuleList
 from antrules.published.ant_miner import pheromone
 from antrules.published.ant_miner.colony import Design
-from antrules.published.ant_miner.construction import rate_vertices
 from antrules.published.ant_miner.designs import longest_rule, term_graph
 from antrules.published.ant_miner.numeric_terms import entropy_cut
 from antrules.published.ant_miner.trails import Trails
@@ -84,7 +83,7 @@ class AntMinerClassifier(PublishedClassifier, AntColony):
         encoded = encode(binned, self.missing == "impute", not self._continuous, job.map)
         quality, myra = QUALITY.choose(self.quality), self.stopping == "myra"
         colony = self._start(encoded, self._design(encoded), [quality], job)
-        find_rule = partial(self._find_rule, colony, rate_vertices)
+        find_rule = partial(self._find_rule, colony)
         found = cover(encoded, find_rule, self.max_uncovered - TINY * myra, job)
         self._keep_trace(colony, quality)
         return Decoder(encoded).rule_list(*(without_tail(*found) if myra else found))

@@ -15,6 +15,7 @@ from antrules.estimators.published import COUNT, PublishedClassifier
 from antrules.model.rule_list import RuleList
 from antrules.published.ant_miner import archives, lists, pheromone
 from antrules.published.ant_miner.designs import longest_rule
+from antrules.published.ant_miner.extras import Archives, Sampler
 from antrules.published.common.covering import cover, without_tail
 from antrules.published.common.cuts import TINY
 from antrules.published.common.decoding import Decoder
@@ -90,10 +91,14 @@ class AntMinerMAClassifier(PublishedClassifier, AntColony):
             design = self._list_design(encoded, graph, parts | {"construct": lists.construct_list})
         else:
             design = self._rule_design(graph, longest_rule(encoded) + 2, pheromone.max_min, parts)
-        shape = int(self.archive_size), float(self.locality), float(self.spread)
-        shared = archives.Archives.of(encoded, design.max_rules + 1, *shape)
+        values, size = archives.threshold_values(encoded), int(self.archive_size)
+        shape = size, float(self.locality), float(self.spread)
+        shared = Archives.of(values, design.max_rules + 1, *shape)
+        n_options = int(encoded.cases.n_levels.max(initial=2))
         design = replace(
-            design, extra=lambda: shared, settings={"end_vertex": len(graph.terms) - 1}
+            design,
+            settings={"end_vertex": len(graph.terms) - 1},
+            extras=lambda: {"archives": shared, "sampler": Sampler.of(n_options, size)},
         )
         if self.whole_list:
             colony = self._search_lists(encoded, design, [quality], job)
@@ -101,7 +106,7 @@ class AntMinerMAClassifier(PublishedClassifier, AntColony):
 
         def find_rule(remaining: np.ndarray) -> list[int]:
             shared.clear()  # its qualities were measured on other cases
-            return self._find_rule(colony, lists.begin_rule, remaining)
+            return self._find_rule(colony, remaining)
 
         colony = self._start(encoded, design, [quality], job)
         found = cover(encoded, find_rule, self.max_uncovered - TINY, job)

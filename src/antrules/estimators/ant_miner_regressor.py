@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,8 +16,8 @@ from antrules.estimators.published import SHARE, part_of
 from antrules.model.rule_list import RuleList
 from antrules.published.ant_miner import amounts, pheromone
 from antrules.published.ant_miner.colony import Design
-from antrules.published.ant_miner.construction import rate_vertices
 from antrules.published.ant_miner.designs import longest_rule, term_graph
+from antrules.published.ant_miner.extras import Moments
 from antrules.published.common.covering import cover
 from antrules.published.common.cuts import TINY
 from antrules.published.common.decoding import Decoder
@@ -75,7 +74,8 @@ class AntMinerRegressor(RuleRegressor, AntColony):
             "heuristic": HEURISTIC.choose("none"),
         }
         design = self._rule_design(graph, capacity, pheromone.normalised, parts)
-        return replace(design, memo_slots=128, extra=partial(amounts.Moments.of, encoded.cases))
+        n_levels = int(encoded.cases.n_levels.max(initial=1))
+        return replace(design, memo_slots=128, extras=lambda: {"moments": Moments.of(n_levels)})
 
     def search(self, binned: Binned, job: Job) -> RuleList:
         encoded = encode(binned, self.missing == "impute", False, job.map)
@@ -85,13 +85,14 @@ class AntMinerRegressor(RuleRegressor, AntColony):
 
         def find_rule(remaining: np.ndarray) -> list[int]:
             rows = encoded.mask(remaining)
-            if y[rows].min() == y[rows].max():
+            left = y[rows]
+            if (left == left[0]).all():
                 return []
-            mean, deviation = _moments(y[rows], weights[rows])
-            encoded.cases.amounts[encoded.rows[rows]] = (y[rows] - mean) / deviation
+            mean, deviation = _moments(left, weights[rows])
+            encoded.cases.amounts[encoded.rows[rows]] = (left - mean) / deviation
             for work in colony.workspaces:
-                work.memo.keys[:] = 0  # its cuts were rounded on another scale
-            return self._find_rule(colony, rate_vertices, remaining)
+                work.memo.entries[:] = 0  # its cuts were rounded on another scale
+            return self._find_rule(colony, remaining)
 
         def amount_of(cases: np.ndarray) -> float:
             rows = encoded.mask(cases if cases.any() else encoded.everyone)
@@ -110,6 +111,7 @@ class AntMinerRegressor(RuleRegressor, AntColony):
 
 def _moments(y: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     """The mean and the standard deviation, whose squares might be beyond the range of floats."""
-    mean = y[0] + np.average(y - y[0], weights=weights)
-    scale = np.abs(y - mean).max() or 1.0
-    return mean, scale * math.sqrt(np.average(np.square((y - mean) / scale), weights=weights))
+    total = weights.sum()
+    mean = y[0] + ((y - y[0]) * weights).sum() / total
+    scale = np.abs(deviations := y - mean).max() or 1.0
+    return mean, scale * math.sqrt((np.square(deviations / scale) * weights).sum() / total)

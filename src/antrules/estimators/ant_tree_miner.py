@@ -1,7 +1,6 @@
 """Ant-Tree-Miner (Otero, Freitas and Johnson, 2012)."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, ClassVar
 
 from antrules.binning.assembly import assemble
@@ -14,12 +13,12 @@ from antrules.estimators.published import part_of
 from antrules.model.rule_list import RuleList
 from antrules.published.ant_miner import lists, pheromone
 from antrules.published.ant_miner.colony import Design
+from antrules.published.ant_miner.extras import TreeScratch
 from antrules.published.ant_miner.trails import Trails
 from antrules.published.common.encoded import encode
 from antrules.published.common.functions import Part
 from antrules.published.tree.decoding import read_tree
 from antrules.published.tree.growing import construct_tree, mark_tree
-from antrules.published.tree.nodes import TreeScratch
 from antrules.published.tree.splits import SPLIT_HEURISTIC, find_split, rate_columns, tree_graph
 
 MAX_NODES, MAX_COUNTS = 2**21, 2**25  # in one tree; counts are nodes × classes
@@ -82,6 +81,7 @@ class AntTreeMinerClassifier(WholeModelColony):
             "heuristic": SPLIT_HEURISTIC.choose(self.heuristic),
             "list_quality": quality,
         }
+        shape = n_nodes, len(encoded.columns), len(encoded.totals), len(encoded.everyone)
         design = Design(
             graph,
             parts,
@@ -90,10 +90,11 @@ class AntTreeMinerClassifier(WholeModelColony):
             {"is_tree": True},
             max_rules=min(n_nodes, n_rows),
             memo_slots=512,
-            extra=partial(TreeScratch.of, encoded.cases, n_nodes, self.pruner != "none"),
+            extras=lambda: {"tree": TreeScratch.of(*shape, self.pruner != "none")},
+            prepare=rate_columns,
         )
         colony = self._start(encoded, design, [], job)
-        colony.prepare(rate_columns, encoded.everyone)
+        colony.prepare(encoded.everyone)
         self._run(colony)
         self._keep_trace(colony, quality)
         self.tree_, leaves = read_tree(encoded, colony.solutions.row())

@@ -1,7 +1,6 @@
 """Unordered cAnt-MinerPB (Otero and Freitas, 2013 and 2016)."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,6 +14,7 @@ from antrules.model.rule_list import RuleList
 from antrules.model.scorecard import Scorecard
 from antrules.published.ant_miner import sets
 from antrules.published.ant_miner.designs import term_graph
+from antrules.published.ant_miner.extras import SetScratch
 from antrules.published.ant_miner.numeric_terms import cut_by_laplace
 from antrules.published.ant_miner.voting import scorecard_of_votes
 from antrules.published.common.covering import without_outvoted
@@ -72,12 +72,13 @@ class UnorderedCAntMinerPBClassifier(WholeModelColony):
         design = self._list_design(encoded, term_graph(encoded, True), parts, overlapping=True)
         n_voters = 0 if self._is_list else len(encoded.cases.weights)
         n_classes = len(encoded.totals)
+        names = sets.DYNAMIC_QUALITIES if self.quality == "dynamic" else [self.quality]
+        shape = design.max_rules + 1, len(names), n_voters, n_classes
         design = replace(
             design,
             settings={"conflicts": sets.CONFLICTS.index(self.conflicts)},
-            extra=partial(sets.SetScratch.of, design.max_rules + 1, n_voters, n_classes),
+            extras=lambda: {"sets": SetScratch.of(*shape)},
         )
-        names = sets.DYNAMIC_QUALITIES if self.quality == "dynamic" else [self.quality]
         colony = self._search_lists(encoded, design, list(map(QUALITY.choose, names)), job)
 
         rules, default = list(colony.solutions.rules()), int(encoded.totals.argmax())

@@ -1,16 +1,15 @@
 """Ant-Miner-Reg's parts: a rule predicts the mean of its cases' amounts."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from antrules.compiled.bits import NO_BITS, ONE, WORD, lowest_bit
 from antrules.compiled.calls import call_float, part
 from antrules.compiled.jit import as_index, inlined, subkernel
-from antrules.published.ant_miner.workspace import COVERED, MEASURE, WORK, Workspace
-from antrules.published.common.coverage import CaseSets
+from antrules.published.ant_miner.workspace import COVERED, KEY, MEASURE, WORK, Workspace, slot_of
 from antrules.published.common.cuts import TINY
+from antrules.published.common.digests import digest_common
 from antrules.published.common.functions import Slot
 from antrules.published.common.intervals import side_of_cut
 from antrules.published.common.measures import QUALITY, bounded
@@ -18,16 +17,6 @@ from antrules.published.common.tally import list_once
 from antrules.published.common.terms import NO_TERM
 
 WEIGHT, SUM, SQUARES, LEVEL = range(4)
-
-
-class Moments(NamedTuple):
-    by_level: np.ndarray  # WEIGHT, SUM and SQUARES; all zero between uses
-    running: np.ndarray  # the same up to each level in use, and that LEVEL
-
-    @classmethod
-    def of(cls, cases: CaseSets) -> "Moments":
-        n_levels = int(cases.n_levels.max(initial=1))
-        return cls(np.zeros((n_levels, 4)), np.empty((n_levels, 4)))
 
 
 @part
@@ -48,6 +37,18 @@ AMOUNT_QUALITY = Slot(
 @part
 def amount_quality(work: Workspace, one: np.ndarray, other: np.ndarray) -> float:
     """`cases.amounts` must be centred on the mean of the remaining cases."""
+    memo, key = work.memo, work.ant.state[KEY] + digest_common(one, other)
+    slot = slot_of(memo, key)
+    if memo.entries[slot, 0] != key:
+        memo.scores[slot], memo.entries[slot, 1] = _measure(work, one, other)
+        memo.entries[slot, 0] = key
+    work.ant.state[WORK] += memo.entries[slot, 1]
+    return memo.scores[slot]
+
+
+@inlined
+def _measure(work: Workspace, one: np.ndarray, other: np.ndarray) -> tuple[float, int]:
+    """The quality of the cases in both sets, and the work of finding it."""
     weights, amounts = work.cases.weights, work.cases.amounts
     covered = total = squares = 0.0
     for word in range(len(one)):
@@ -57,17 +58,17 @@ def amount_quality(work: Workspace, one: np.ndarray, other: np.ndarray) -> float
             covered += weights[row]
             total += weights[row] * amounts[row]
             squares += weights[row] * amounts[row] * amounts[row]
-    work.ant.state[WORK] += len(one) + int(2 * covered * work.settings.rows_per_case)
+    steps = len(one) + int(2 * covered * work.settings.rows_per_case)
     errors = max(squares - total * total / covered, 0.0), squares
     measure, remaining = work.ant.state[MEASURE], work.ant.coverage[0, COVERED]
-    return bounded(call_float(measure, (errors[0], errors[1], covered, remaining)))
+    return bounded(call_float(measure, (errors[0], errors[1], covered, remaining))), steps
 
 
 @subkernel
 def _running_moments(work: Workspace, covered: np.ndarray, key: int, column: int) -> int:
     """Fill `running` from the known values of a column, and return the levels in use."""
     cases, tally = work.cases, work.tally
-    by_level, running = work.extra.by_level, work.extra.running
+    by_level, running = work.moments.by_level, work.moments.running
     levels, marks = cases.levels[column], tally.marks
     for index in range(list_once(cases, covered, key, tally)):
         row = as_index(tally.rows[index])
@@ -105,7 +106,7 @@ def cut_by_deviation(work: Workspace, covered: np.ndarray, key: int, column: int
 
     Of equal sides it is the larger.
     """
-    last, running = _running_moments(work, covered, key, column) - 1, work.extra.running
+    last, running = _running_moments(work, covered, key, column) - 1, work.moments.running
     if last < 1:
         return NO_TERM
     weight, total, squares = running[last, WEIGHT], running[last, SUM], running[last, SQUARES]

@@ -1,15 +1,15 @@
 """Ant-MinerMA's parts: each attribute keeps an archive of good terms, and ants sample near them."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from antrules.binning.bins import FIRST_CATEGORY_BIN
 from antrules.compiled.calls import part
-from antrules.compiled.jit import as_int, inlined, subkernel
+from antrules.compiled.jit import as_index, as_int, inlined, subkernel
 from antrules.compiled.streams import below, uniform
-from antrules.published.ant_miner.drawing import close_column, draw, draw_index, open_all
+from antrules.published.ant_miner.drawing import claim_row, draw, extended, open_all
+from antrules.published.ant_miner.roulette import count_at_most, make_wheel, spin
 from antrules.published.ant_miner.rules import try_term
 from antrules.published.ant_miner.solutions import LENGTH
 from antrules.published.ant_miner.trails import START
@@ -19,8 +19,6 @@ from antrules.published.common.encoded import Encoded, level_values
 from antrules.published.common.heuristics import Graph
 from antrules.published.common.intervals import side_of_cut
 from antrules.published.common.terms import make_term, term_parts
-
-MAX_SLOTS, MAX_ENTRIES = 2**22, 2**22
 
 
 def archive_graph(encoded: Encoded) -> Graph:
@@ -32,43 +30,9 @@ def archive_graph(encoded: Encoded) -> Graph:
     return Graph.of([make_term(column, 0, 0)] * one for column, one in enumerate([*usable, True]))
 
 
-class Archives(NamedTuple):
-    """One archive for each position in a list and vertex that has had a deposit. 0 is none."""
-
-    locality: float  # q: the smaller, the more the best entries are preferred
-    spread: float  # ξ: scales the deviation of a sampled threshold
-    rank_weights: np.ndarray
-    values: np.ndarray  # of the levels of each column with an order, one column after another
-    value_starts: np.ndarray
-    slots: np.ndarray  # by position and vertex: its archive
-    sizes: np.ndarray  # the entries of each archive; [0] is the number of archives
-    terms: np.ndarray  # by archive and rank
-    qualities: np.ndarray
-
-    @classmethod
-    def of(
-        cls, encoded: Encoded, n_positions: int, size: int, locality: float, spread: float
-    ) -> "Archives":
-        width = locality * size
-        weights = np.exp(-0.5 * (np.arange(size) / width) ** 2) / (width * math.sqrt(2 * math.pi))
-        values = [_scaled(level_values(levels.bins, ranks=True)) for levels in encoded.columns]
-        n_vertices = len(values) + 1
-        slots = np.zeros((min(n_positions, MAX_SLOTS // n_vertices + 1), n_vertices), np.int32)
-        capacity = min(slots.size, MAX_ENTRIES // size) + 1
-        return cls(
-            locality,
-            spread,
-            weights,
-            np.concatenate([*values, []]),
-            np.cumsum([0, *map(len, values)]),
-            slots,
-            np.zeros(capacity, np.int64),
-            np.empty((capacity, size), np.int64),
-            np.empty((capacity, size)),
-        )
-
-    def clear(self) -> None:
-        self.sizes[: self.sizes[0] + 1] = self.slots[:] = 0
+def threshold_values(encoded: Encoded) -> list[np.ndarray]:
+    """For each column, the numbers among which thresholds are sampled; none for categories."""
+    return [_scaled(level_values(levels.bins, ranks=True)) for levels in encoded.columns]
 
 
 def _scaled(values: np.ndarray) -> np.ndarray:
@@ -89,18 +53,16 @@ def sample_rule(work: Workspace, position: int) -> int:
     """
     ant, end = work.ant, work.settings.end_vertex
     open_all(work)
-    end_column = len(ant.sums) - 1
-    close_column(work, end_column)  # a walk cannot end where it starts
-    length, previous = as_int(0), as_int(START)
+    ant.weights[as_index(end)] = 0.0  # a walk cannot end where it starts
+    length, previous, history = as_int(0), as_int(START), extended(as_int(0), position)
     while length < len(work.terms) - 1:
-        vertex = draw(work, position, previous)
+        vertex = draw(work, position, previous, history)
         if vertex == START or vertex == end:  # noqa: SIM109 (a tuple compiles slowly)
             break
-        column = term_parts(work.graph.terms[vertex])[0]
-        close_column(work, column)
-        ant.weights[end] = ant.sums[end_column] = 1.0
-        ant.vertices[length] = previous = vertex
-        term = sample_term(work, position, vertex, column)
+        column = term_parts(work.graph.terms[as_index(vertex)])[0]
+        ant.weights[as_index(vertex)], ant.weights[as_index(end)] = 0.0, 1.0
+        ant.vertices[as_index(length)] = previous = vertex
+        history, term = extended(history, vertex), sample_term(work, position, vertex, column)
         if try_term(work, length, term) >= work.settings.min_cases - TINY:
             length += 1
         elif length:
@@ -108,36 +70,58 @@ def sample_rule(work: Workspace, position: int) -> int:
     return length
 
 
-@subkernel
+@inlined
 def sample_term(work: Workspace, position: int, vertex: int, column: int) -> int:
     """Uniformly until the archive is full, and then near its best entries."""
-    archives, stream = work.extra, work.ant.stream
+    archives, sampler, stream = work.archives, work.sampler, work.ant.stream
     work.ant.state[WORK] += 100
-    slot = archives.slots[min(position, len(archives.slots) - 1), vertex]
-    entries = archives.terms[slot]
-    is_full = slot > 0 and archives.sizes[slot] == len(entries)
-    values = archives.values[archives.value_starts[column] : archives.value_starts[column + 1]]
-    n_options = 2 if len(values) else work.cases.n_levels[column] - FIRST_CATEGORY_BIN
-    option = _draw_option(work, entries, n_options, len(values) > 0) if is_full else -1
-    option = option if is_full else below(stream, n_options)
-    if not len(values):
+    slot = as_int(
+        archives.slots[as_index(min(position, len(archives.slots) - 1)), as_index(vertex)]
+    )
+    entries, row = archives.terms[as_index(slot)], as_index(slot & len(sampler.tags) - 1)
+    is_full = slot > 0 and archives.sizes[as_index(slot)] == len(entries)
+    start, n_levels = archives.value_starts[as_index(column)], work.cases.n_levels[as_index(column)]
+    has_order = archives.value_starts[as_index(column + 1)] > start
+    n_options = 2 if has_order else n_levels - FIRST_CATEGORY_BIN
+    if is_full and claim_row(work, sampler.tags, row, slot):
+        _study_archive(work, slot, n_options, has_order)
+    if is_full:
+        option = spin(sampler.wheels[row], n_options, uniform(stream))
+    else:
+        option = below(stream, n_options)
+    if not has_order:
         return make_term(column, option + FIRST_CATEGORY_BIN, option + FIRST_CATEGORY_BIN)
 
     if is_full:
-        centre = values[_cut_of(entries[draw_index(stream, archives.rank_weights)]) - 1]
-        distances = 0.0
-        for entry in entries:
-            distances += abs(values[_cut_of(entry) - 1] - centre)
-        normal = math.sqrt(-2 * math.log(1 - uniform(stream)))
-        normal *= math.cos(2 * math.pi * uniform(stream))
-        threshold = centre + normal * archives.spread * distances / (len(entries) - 1)
+        threshold = _near_an_entry(work, entries, start, sampler.distances[row])
     else:
-        threshold = values[0] + uniform(stream) * (values[-1] - values[0])
-    cut, highest = 1, len(values) - 1  # the last level at or under the threshold, but not the top
-    while cut < highest:
-        middle = (cut + highest + 1) // 2
-        cut, highest = (middle, highest) if values[middle - 1] <= threshold else (cut, middle - 1)
-    return side_of_cut(work.cases, column, cut, option == 1)
+        low, high = (
+            archives.values[as_index(start)],
+            archives.values[as_index(start + n_levels - 2)],
+        )
+        threshold = low + uniform(stream) * (high - low)
+    cut = count_at_most(archives.values, start, n_levels - 1, threshold)
+    return side_of_cut(work.cases, column, max(min(cut, n_levels - 2), 1), option == 1)
+
+
+@inlined
+def _near_an_entry(
+    work: Workspace, entries: np.ndarray, start: int, distances: np.ndarray
+) -> float:
+    """A normal number, whose deviation follows the entry's distance from the others."""
+    archives, stream = work.archives, work.ant.stream
+    rank = as_index(spin(archives.rank_wheel, len(entries), uniform(stream)))
+    centre = archives.values[as_index(start + _cut_of(entries[rank]) - 1)]
+    if distances[rank] < 0:
+        total = 0.0
+        for entry in entries:
+            total += abs(archives.values[as_index(start + _cut_of(entry) - 1)] - centre)
+        distances[rank] = total
+    radius, angle = uniform(stream), uniform(stream)
+    if distances[rank] == 0:
+        return centre
+    normal = math.sqrt(-2 * math.log(1 - radius)) * math.cos(2 * math.pi * angle)
+    return centre + normal * archives.spread * distances[rank] / (len(entries) - 1)
 
 
 @inlined
@@ -147,31 +131,32 @@ def _cut_of(term: int) -> int:
 
 
 @subkernel
-def _draw_option(work: Workspace, entries: np.ndarray, n_options: int, has_order: bool) -> int:
-    """A category, or 0 for <= and 1 for >.
+def _study_archive(work: Workspace, slot: int, n_options: int, has_order: bool) -> None:
+    """Fill its row of the sampler. An option is a category, or 0 for <= and 1 for >.
 
     An option that u entries hold weighs its best rank's weight over u. If z options are absent,
     every option gains q / z.
     """
-    table, archives, n_absent = work.tally.table, work.extra, n_options
-    weights = work.tally.amounts[:n_options]
+    archives, sampler, n_absent = work.archives, work.sampler, n_options
+    row, entries, held = slot & len(sampler.tags) - 1, archives.terms[slot], sampler.held
+    weights = sampler.wheels[row]
     for rank in range(len(entries) - 1, -1, -1):
-        first = term_parts(entries[rank])[1]
-        option = as_int(first > 1) if has_order else first - FIRST_CATEGORY_BIN
-        n_absent -= table[option] == 0
-        table[option] += 1
-        weights[option] = archives.rank_weights[rank]
+        first = term_parts(entries[as_index(rank)])[1]
+        option = as_index(as_int(first > 1) if has_order else first - FIRST_CATEGORY_BIN)
+        n_absent -= held[option] == 0
+        held[option] += 1
+        weights[option] = archives.rank_weights[as_index(rank)]
+        sampler.distances[as_index(row), as_index(rank)] = -1.0
     bonus = archives.locality / n_absent if n_absent else 0.0
-    for option in range(n_options):
-        weights[option] = bonus + (weights[option] / table[option] if table[option] else 0.0)
-        table[option] = 0.0
-    return draw_index(work.ant.stream, weights)
+    for each in range(n_options):
+        weights[each], held[each] = bonus + (weights[each] / held[each] if held[each] else 0.0), 0
+    make_wheel(weights, n_options)
 
 
 @part
 def archive_terms(work: Workspace, winner: int) -> int:
     """Add the winner's terms to their archives. In a full one, a term must beat the worst."""
-    archives, solutions, position = work.extra, work.solutions, 0
+    archives, solutions, position = work.archives, work.solutions, 0
     quality, sizes = solutions.qualities[winner], archives.sizes
     for index in range(solutions.sizes[winner, LENGTH]):
         vertex = solutions.vertices[winner, index]

@@ -2,28 +2,31 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numba
 import numpy as np
 from numba import boolean, float64, int64, uint64, void
 
-from antrules.compiled.calls import address_of
+from antrules.compiled.calls import addresses_of
 from antrules.compiled.job import Job
 from antrules.compiled.packed import packed
-from antrules.published.ant_miner.iterations import run_part, run_steps
-from antrules.published.ant_miner.pairs import Pairs
+from antrules.published.ant_miner.construction import build_rule
+from antrules.published.ant_miner.extras import Running, VertexSets, unused
+from antrules.published.ant_miner.iterations import run_steps
+from antrules.published.ant_miner.pairs import Pairs, in_pairs
 from antrules.published.ant_miner.remaining import update_kept
 from antrules.published.ant_miner.solutions import ENDED, ITERATIONS, SPENT, Solutions
 from antrules.published.ant_miner.trails import Trails
 from antrules.published.ant_miner.two_classes import CUT_SPEED, cut_two_classes
 from antrules.published.ant_miner.workspace import (
+    KEY,
     Ant,
     ColonySettings,
     Memo,
     Model,
     Parts,
-    Running,
     Workspace,
 )
 from antrules.published.common.covering import cover
@@ -38,6 +41,7 @@ from antrules.published.common.tracing import Tracer
 from antrules.trace import moments
 
 SHARE_OF_WORK_LEFT = 1 / 8
+_NO_PARTS = packed(Parts())
 _BITSET = uint64[::1]
 # The result of a part, and what it takes after the workspace, if that is not (int64, int64).
 _SIGNATURES = {
@@ -45,6 +49,7 @@ _SIGNATURES = {
     "split": (int64, int64, int64),
     "amount_quality": (float64, _BITSET, _BITSET),
 }
+_COMPILE_ORDER = {"build": -3, "construct": -2, "prepare": -1, "steps": 1, "split": 2, "cut": 2}
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,8 @@ class Design:
     settings: Mapping[str, Any] = field(default_factory=dict)  # by field of `ColonySettings`
     max_rules: int = 0  # of a solution that is scored as a whole
     memo_slots: int = 32  # for each column and 64 rows
-    extra: Callable[[], Any] = lambda: None  # makes a thread's `Workspace.extra`
+    extras: Callable[[], Mapping[str, Any]] = dict  # makes a thread's, by field of `Workspace`
+    prepare: Any = None  # a part that looks at the remaining cases before a search
     on_vertices: bool = False  # where the pheromone lies, if not on edges
 
 
@@ -76,69 +82,68 @@ class Colony:
         trace: bool,
     ) -> None:
         self.encoded, self.design, self.job = encoded, design, job
-        columns = term_parts(design.graph.terms)[0]
-        self._shown = columns < len(encoded.columns)  # not the vertex that ends a rule
-        vertices = (
-            make_term(columns, 0, 0) if design.settings.get("is_tree") else design.graph.terms
-        )
-        self.tracer = Tracer(encoded, vertices[self._shown]) if trace else None
+        self.tracer = None
+        if trace:
+            columns = term_parts(design.graph.terms)[0]
+            self._shown = columns < len(encoded.columns)  # not the vertex that ends a rule
+            is_tree = design.settings.get("is_tree")
+            vertices = make_term(columns, 0, 0) if is_tree else design.graph.terms
+            self.tracer = Tracer(encoded, vertices[self._shown])
         cut_speed = CUT_SPEED if design.parts.get("cut") is cut_two_classes else 1
         self.settings = settings._replace(**design.settings, cut_speed=cut_speed)
         self.solutions = Solutions.of(n_ants, design.capacity, settings.n_iterations * trace)
         self.heuristic, self._spent = np.ones(len(design.graph.terms)), 0
-        shared: tuple[Any, ...] = (
-            Parts(),
-            self.settings,
-            encoded.cases,
-            design.graph,
-            design.trails,
-            self.solutions,
-        )
+        shared: Any = (self.settings, encoded.cases, design.graph, design.trails, self.solutions)
         shared = tuple(map(packed, shared))
-        drafts = [self._workspace(*shared) for _ in range(min(job.n_threads, n_ants))]
-        if "rate" not in design.parts:  # then no ant changes the priors, and threads share them
-            priors = {name: getattr(drafts[0].ant, name) for name in ("priors", "prior_sums")}
-            drafts[1:] = [each._replace(ant=each.ant._replace(**priors)) for each in drafts[1:]]
+        drafts = [self._workspace(*shared)]
+        # Unless ants rate the vertices themselves, none changes the priors, and threads share them.
+        priors = None if "rate" in design.parts else drafts[0].ant.priors
+        drafts += [self._workspace(*shared, priors) for _ in range(1, min(job.n_threads, n_ants))]
 
-        kind = numba.typeof(packed(drafts[0]))
-        usage = "take (rule, keep), set some of `keep` to False, and return nothing"
-        self._pruner = Slot("pruner", usage, void(kind, boolean[::1]), {}).choose(pruner)
-        codes = {name: _code_of(name, each, kind) for name, each in design.parts.items()}
+        kind, parts = numba.typeof(packed(drafts[0])), dict(design.parts)
         if len(drafts[0].pairs.kept):
-            codes["update_kept"] = _code_of("", update_kept, kind)
-        self.parts = packed(Parts(pruner=self._pruner.code, **codes))
+            parts["update_kept"] = update_kept
+        self._pruner = parts["pruner"] = _pruner_slot(kind).choose(pruner)
+        codes = {name: each.code for name, each in parts.items() if isinstance(each, Chosen)}
+        built_in = tuple((name, each) for name, each in parts.items() if name not in codes)
+        self.parts = packed(Parts(**codes, **_compile(kind, design.prepare, built_in)))
         self.workspaces = [packed(draft._replace(parts=self.parts)) for draft in drafts]
 
     def _workspace(
-        self, parts: Any, settings: Any, cases: Any, graph: Any, trails: Any, solutions: Any
+        self, settings: Any, cases: Any, graph: Any, trails: Any, solutions: Any, priors: Any = None
     ) -> Workspace:
         n_classes, design = self.encoded.training.n_classes, self.design
-        ant, tally, extra = Ant.of(cases, graph), Tally.of(cases), design.extra()
-        if ceiling := self.settings.ceiling:
-            ant.priors[:], ant.prior_sums[:] = ceiling, ant.prior_sums * ceiling
+        ant, tally, extras = Ant.of(cases, graph), Tally.of(cases), dict(design.extras())
+        if priors is not None:
+            ant = ant._replace(priors=priors)
+        elif ceiling := self.settings.ceiling:
+            ant.priors[:] *= ceiling
+        if cases.is_small and design.parts.get("build") is build_rule:
+            extras["vertex_sets"] = VertexSets.of(cases, graph.terms)
+        if "cut" in design.parts and in_pairs(cases):
+            extras["pairs"] = Pairs.of(cases, "ceiling" in design.settings)
+            extras["running"] = Running.of(cases.n_levels.max(initial=1))
         return Workspace(
-            *(parts, settings, cases, self.encoded.everyone, graph, self.heuristic),
+            *(_NO_PARTS, settings, cases, self.encoded.everyone, graph, self.heuristic),
             *(trails, solutions, self.job.signal, ant.new_rule()),
             packed(ant),
             packed(Model.of(design.max_rules + n_classes + 1, n_classes)),
             packed(Memo.of(design.memo_slots * len(cases.levels) * len(self.encoded.everyone))),
             packed(tally),
             packed(Cutter.of(tally, n_classes)),
-            packed(Pairs.of(cases, "ceiling" in design.settings)),
-            packed(Running.of(cases)),
-            extra and packed(extra),
+            **unused() | {name: packed(each) for name, each in extras.items()},
         )
 
-    def prepare(self, part: Any, remaining: np.ndarray) -> None:
-        """Run a part that looks at the remaining cases, and tell every thread what it found."""
+    def prepare(self, remaining: np.ndarray) -> None:
+        """Look at the remaining cases, and tell every thread what was found."""
         first, *others = self.workspaces
-        first.ant.prefixes[0] = remaining
-        run_part(first, _code_of("", part, numba.typeof(first)))
-        self.heuristic[:] = first.ant.priors
-        for other in others:
-            for name in ("state", "coverage", "totals"):
-                getattr(other.ant, name)[:] = getattr(first.ant, name)
-            other.ant.prefixes[0] = remaining
+        ant = first.ant
+        ant.prefixes[0] = remaining
+        self.design.prepare(first, 0)
+        self.heuristic[:] = ant.priors[: len(self.heuristic)]
+        for other in (each.ant for each in others):
+            other.prefixes[0], other.state[KEY] = remaining, ant.state[KEY]
+            other.coverage[0], other.totals[:] = ant.coverage[0], ant.totals
 
     def reset(self) -> None:
         trails = self.design.trails
@@ -187,8 +192,20 @@ class Colony:
             self.job.check()
 
 
-def _code_of(name: str, part: Any, workspace: Any) -> int:
-    if isinstance(part, Chosen):
-        return part.code
-    result, *arguments = _SIGNATURES.get(name, (int64, int64))
-    return address_of(part, result(workspace, *arguments))
+@cache
+def _pruner_slot(workspace: Any) -> Slot:
+    usage = "take (rule, keep), set some of `keep` to False, and return nothing"
+    return Slot("pruner", usage, void(workspace, boolean[::1]), {})
+
+
+@cache
+def _compile(workspace: Any, prepare: Any, parts: tuple[tuple[str, Any], ...]) -> dict[str, int]:
+    """The addresses of named parts. The kernels that Python calls are compiled along with them."""
+    versions = {"steps": (run_steps, void(workspace, int64, int64))}
+    for name, part in [*parts, ("prepare", prepare)] if prepare else parts:
+        result, *arguments = _SIGNATURES.get(name, (int64, int64))
+        versions[name] = part, result(workspace, *arguments)
+    # Two processes work from the two ends, so the largest parts go there.
+    names = sorted(versions, key=lambda name: _COMPILE_ORDER.get(name, 0))
+    addresses = dict(zip(names, addresses_of(*map(versions.__getitem__, names)), strict=True))
+    return {name: addresses[name] for name, _ in parts}

@@ -4,6 +4,7 @@ from antrules.published.ant_miner.pheromone import INITIAL_PHEROMONE
 from antrules.published.ant_miner.trails import Trails
 from antrules.published.common.encoded import Encoded
 from antrules.published.common.heuristics import Graph
+from antrules.published.common.measures import QUALITY
 from antrules.published.common.terms import MAX_TERMS
 
 MAX_LIST_TERMS = 2**18
@@ -25,6 +26,8 @@ def list_limits(encoded: Encoded, min_cases: float) -> tuple[int, int]:
     return min(n_rules, capacity // 2), capacity
 
 
-def edge_trails(graph: Graph, n_positions: int, n_edges: int) -> Trails:
+def edge_trails(graph: Graph, n_positions: int, n_deposits: int) -> Trails:
     n_vertices = len(graph.terms)
-    return Trails.of(n_vertices, (n_vertices + 2) * n_positions, n_edges + 1, INITIAL_PHEROMONE)
+    n_sources = (n_vertices + 2) * n_positions
+    n_edges = min(n_deposits + 1, n_sources * (n_vertices + len(QUALITY.named) + 1))
+    return Trails.of(n_vertices, n_sources, n_edges, INITIAL_PHEROMONE)

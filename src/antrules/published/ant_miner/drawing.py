@@ -3,104 +3,119 @@
 import numpy as np
 
 from antrules.compiled.calls import call_int
-from antrules.compiled.jit import as_index, inlined, subkernel
+from antrules.compiled.jit import as_index, as_int, inlined, subkernel
+from antrules.compiled.lanes import load, spread, store, where
 from antrules.compiled.streams import uniform
-from antrules.published.ant_miner.trails import NEXT, SOURCE, START, TARGET, advantage, first_edge
-from antrules.published.ant_miner.workspace import WORK, Workspace
+from antrules.published.ant_miner.roulette import WIDTH, fill_wheel, spin
+from antrules.published.ant_miner.trails import (
+    NEXT,
+    SOURCE,
+    START,
+    TARGET,
+    advantage,
+    bucket_of,
+    first_edge,
+)
+from antrules.published.ant_miner.workspace import EPOCH, WORK, Workspace
 from antrules.published.common.functions import PartError
 from antrules.published.common.strategies import BAD_CHOICE
-from antrules.published.common.terms import term_parts
+
+UNCACHED = 0  # in place of a history, where few ants would repeat one
+_STEP = 0x2545F4914F6CDD1D
+_NO_EDGES = -1  # stands for every source without a stored edge
 
 
 @inlined
 def open_all(work: Workspace) -> None:
     ant = work.ant
-    for vertex in range(len(ant.weights)):
-        ant.weights[vertex] = ant.priors[vertex]
-    for column in range(len(ant.sums)):
-        ant.sums[column] = ant.prior_sums[column]
-
-
-@subkernel
-def column_sum(work: Workspace, weights: np.ndarray, column: int) -> float:
-    starts, total = work.graph.starts, 0.0
-    for vertex in range(as_index(starts[column]), as_index(starts[column + 1])):
-        total += weights[vertex]
-    return total
-
-
-@subkernel
-def close_column(work: Workspace, column: int) -> None:
-    starts, work.ant.sums[column] = work.graph.starts, 0.0
-    for vertex in range(as_index(starts[column]), as_index(starts[column + 1])):
-        work.ant.weights[vertex] = 0.0
-
-
-@subkernel
-def draw(work: Workspace, position: int, previous: int) -> int:
-    """A vertex that is still open, or START if there is none.
-
-    The weights take on the pheromone of the few stored edges for the time of the draw.
-    """
-    ant, trails, graph = work.ant, work.trails, work.graph
-    weights, wheel, links, n_raised = ant.weights, ant.wheel, trails.links, 0
-    ant.state[WORK] += 20 + 2 * len(wheel)
-    for column in range(len(wheel)):
-        wheel[column] = ant.sums[column]
-    source, edge = first_edge(trails, position, previous)
-    while edge:
-        target = links[edge, TARGET]
-        if links[edge, SOURCE] == source and weights[target] > 0:
-            before, column = weights[target], term_parts(graph.terms[target])[0]
-            ant.raised[n_raised, 0], ant.raised[n_raised, 1] = target, before
-            weights[target] = after = before * advantage(trails, edge, work.settings.beta)
-            n_raised += 1
-            wheel[column] += after - before
-            if after < before:  # the difference could be lost in rounding
-                wheel[column] = column_sum(work, weights, column)
-        edge = links[edge, NEXT]
-
-    total, vertex = 0.0, START
-    for column in range(len(wheel)):
-        total += wheel[column]
-    if total > 0 and work.parts.choose:
-        vertex = call_int(work.parts.choose, (weights, uniform(ant.stream)))
-        if not (0 <= vertex < len(weights) and weights[vertex] > 0):
-            raise PartError(BAD_CHOICE)
-    elif total > 0:
-        vertex = _spin(graph.starts, weights, wheel, uniform(ant.stream) * total)
-    for index in range(n_raised):
-        weights[int(ant.raised[index, 0])] = ant.raised[index, 1]
-    return vertex
-
-
-@subkernel
-def draw_index(stream: np.ndarray, weights: np.ndarray) -> int:
-    """Roulette wheel selection among a few weights."""
-    total, index = 0.0, 0
-    for weight in weights:
-        total += weight
-    point = uniform(stream) * total - weights[0]
-    while point >= 0 and index < len(weights) - 1:
-        index += 1
-        point -= weights[index]
-    return index
+    for at in range(0, len(ant.weights), WIDTH):
+        store(ant.weights, at, load(ant.priors, at))
 
 
 @inlined
-def _spin(starts: np.ndarray, weights: np.ndarray, sums: np.ndarray, point: float) -> int:
-    """Roulette wheel selection: first of a column, then of a vertex in it."""
-    column, running, passed = 0, 0.0, 0.0
-    for index in range(len(sums) - 1):
-        running += sums[index]
-        column += running <= point
-        passed = running if running <= point else passed
-    while sums[column] == 0:  # only by rounding, here and below
-        column -= 1
-    vertex, point = starts[column], point - passed
-    for index in range(as_index(starts[column]), as_index(starts[column + 1] - 1)):
-        point -= weights[index]
-        vertex += point >= 0
-    while weights[vertex] == 0:
-        vertex -= 1
+def close_column(work: Workspace, column: int) -> None:
+    weights, starts = work.ant.weights, work.graph.starts
+    start, stop = starts[as_index(column)], starts[as_index(column + 1)]
+    for at in range(start & -WIDTH, stop, WIDTH):
+        inside = (1 << min(stop - at, WIDTH)) - (1 << max(start - at, 0))
+        store(weights, at, where(as_index(inside), spread(0.0), load(weights, at)))
+
+
+@inlined
+def claim_row(work: Workspace, tags: np.ndarray, row: int, key: int) -> bool:
+    """In a cache that lasts for one iteration, give a row to a key. True if it must be filled."""
+    tag, epoch = tags[as_index(row)], work.ant.state[EPOCH]
+    if (tag[0] == key) & (tag[1] == epoch):
+        return False
+    tag[0], tag[1] = key, epoch
+    return True
+
+
+@inlined
+def extended(history: int, number: int) -> int:
+    """A history is a digest of all that decides a draw's chances, besides the pheromone."""
+    return (history + number + 1) * _STEP
+
+
+@inlined
+def draw(work: Workspace, position: int, previous: int, history: int) -> int:
+    """A vertex that is still open, or START if there is none.
+
+    The ants of an iteration often draw alike, and then they share the wheel of the next draw.
+    """
+    ant, n_vertices = work.ant, len(work.graph.terms)
+    ant.state[WORK] += 20 + 2 * len(work.graph.is_open)
+    row = as_index(history >> 56 & len(ant.histories) - 1)
+    wheel = ant.wheels[row]
+    if claim_row(work, ant.histories, row, history) or history == UNCACHED:
+        _fill_wheel(work, position, previous, row)
+    if not wheel[as_index(len(wheel) - 1)] > 0:
+        return START
+    if work.parts.choose:
+        return _choose(work, position, previous, row)
+    vertex = spin(wheel, n_vertices, uniform(ant.stream))
+    while ant.weights[as_index(vertex)] == 0:  # only by rounding or overflow
+        vertex = (vertex or n_vertices) - 1
     return vertex
+
+
+@subkernel
+def _fill_wheel(work: Workspace, position: int, previous: int, row: int) -> None:
+    advantages = work.ant.advantages[_row_of_advantages(work, position, previous)]
+    fill_wheel(work.ant.weights, advantages, work.ant.wheels[row])
+
+
+@subkernel
+def _choose(work: Workspace, position: int, previous: int, row: int) -> int:
+    """By the user's function. Its argument takes the place of a wheel."""
+    ant, n_vertices = work.ant, len(work.graph.terms)
+    advantages, chances = (
+        ant.advantages[_row_of_advantages(work, position, previous)],
+        ant.wheels[row],
+    )
+    ant.histories[row, 0] = UNCACHED
+    for each in range(n_vertices):
+        chances[each] = ant.weights[each] * advantages[each]
+    vertex = call_int(work.parts.choose, (chances[:n_vertices], uniform(ant.stream)))
+    if not (0 <= vertex < n_vertices and ant.weights[vertex] > 0):
+        raise PartError(BAD_CHOICE)
+    return vertex
+
+
+@subkernel
+def _row_of_advantages(work: Workspace, position: int, previous: int) -> int:
+    """A row of the cache: how many times as likely the pheromone makes each next vertex."""
+    ant, trails = work.ant, work.trails
+    source, edge = first_edge(trails, position, previous)
+    source = source if edge else as_int(_NO_EDGES)
+    row = bucket_of(source, len(ant.sources))
+    advantages, links = ant.advantages[row], trails.links
+    if claim_row(work, ant.sources, row, source):
+        for at in range(0, len(advantages), WIDTH):
+            store(advantages, at, spread(1.0))
+        while edge:
+            link = links[as_index(edge)]
+            if link[SOURCE] == source:
+                advantages[as_index(link[TARGET])] = advantage(trails, edge, work.settings.beta)
+            edge = link[NEXT]
+    return row

@@ -1,12 +1,12 @@
 """The loop that every colony of the Ant-Miner family runs."""
 
 from antrules.compiled.calls import call_int
-from antrules.compiled.jit import as_int, inlined, kernel
+from antrules.compiled.jit import inlined, kernel
 from antrules.compiled.streams import start_stream
 from antrules.published.ant_miner import solutions as kept
 from antrules.published.ant_miner.pheromone import update_pheromone
 from antrules.published.ant_miner.solutions import ENDED, STAGNATION, select_best
-from antrules.published.ant_miner.workspace import MEASURE, NEVER, WORK, Workspace
+from antrules.published.ant_miner.workspace import EPOCH, MEASURE, NEVER, WORK, Workspace
 from antrules.published.common.digests import digest_rule
 
 
@@ -24,6 +24,7 @@ def run_steps(work: Workspace, first_step: int, stop_step: int) -> None:
             update_pheromone(work, winner)
             _restart_or_end(work, winner, lead)
             continue
+        ant.state[EPOCH] += step == first_step or number == 0
         start_stream(ant.stream, settings.seed, state[kept.SEARCH], iteration, number)
         ant.state[WORK], ant.state[MEASURE] = 0, settings.measures[0]
         sizes[number, kept.LENGTH] = sizes[number, kept.RULES] = 0
@@ -56,8 +57,3 @@ def _restart_or_end(work: Workspace, winner: int, lead: float) -> None:
     if settings.n_restarts > 0:  # one search is the whole fit
         done = state[kept.ITERATIONS] / settings.n_iterations
         work.signal[1] = min(max(done, state[kept.SPENT] / state[kept.ALLOWED]), 1.0)
-
-
-@kernel
-def run_part(work: Workspace, address: int) -> None:
-    call_int(address, (work, as_int(0)))

@@ -11,6 +11,7 @@ from antrules.compiled.jit import as_int, subkernel
 from antrules.published.ant_miner.rules import append_rule, describe, start_rule
 from antrules.published.ant_miner.solutions import ALLOWED, LENGTH, RULES
 from antrules.published.ant_miner.workspace import COVERED, HITS, LABEL, WORK, Workspace
+from antrules.published.common.cuts import TINY
 from antrules.published.common.functions import Slot
 from antrules.published.common.measures import bounded, pessimistic_errors
 
@@ -62,14 +63,16 @@ def begin_rule(work: Workspace, _: int) -> int:
 
 @part
 def construct_list(work: Workspace, number: int) -> int:
-    ant, model, n_rules = work.ant, work.model, as_int(0)
-    remaining, uncovered = ant.prefixes[0], 0.0
+    """Only an iteration's best list is ever used, and further rules can only add errors."""
+    ant, model, qualities, n_rules = work.ant, work.model, work.solutions.qualities, as_int(0)
+    remaining, uncovered, total, errors = ant.prefixes[0], 0.0, 0.0, 0.0
+    ant.to_beat[0] = max(ant.to_beat[0], qualities[number - 1]) if number else -math.inf
     copy(work.everyone, remaining)
     while True:
         label = start_rule(work)
         left = ant.coverage[0, COVERED]
         if n_rules == 0:
-            uncovered = math.floor(work.settings.uncovered_share * left + 0.5)
+            uncovered, total = math.floor(work.settings.uncovered_share * left + 0.5), left
         if left < uncovered or ant.coverage[0, HITS] >= left:
             break
         length = next_rule(work, number)
@@ -77,6 +80,12 @@ def construct_list(work: Workspace, number: int) -> int:
             break
         label = describe(work, ant.prefixes[length], ant.prefixes[length], length)
         append_rule(work, number, length, label, as_int(0))
+        if work.settings.abandons:
+            covered = ant.coverage[length, COVERED]
+            errors += pessimistic_errors(covered, covered - ant.coverage[length, HITS])
+            if errors > (1 - ant.to_beat[0] + TINY) * total:
+                qualities[number] = -math.inf
+                return 0
         copy(ant.counts[0], model.counts[n_rules])
         model.labels[n_rules], model.lengths[n_rules] = label, length
         remove(ant.prefixes[length], remaining)
@@ -99,7 +108,7 @@ def next_rule(work: Workspace, number: int) -> int:
     share = (state[LABEL] + 1) / n_classes if state[LABEL] >= 0 else 1.0
     if state[WORK] > share * solutions.state[ALLOWED] / (len(solutions.qualities) - 1):
         return 0
-    state[WORK] += 100 + len(work.everyone) + len(work.ant.weights)
+    state[WORK] += 100 + len(work.everyone) + len(work.graph.terms)
     if work.parts.rate:
         call_int(work.parts.rate, (work, as_int(0)))
     return call_int(work.parts.prune, (work, call_int(work.parts.build, (work, position))))

@@ -47,7 +47,9 @@ def cut_by_laplace(work: Workspace, covered: np.ndarray, key: int, column: int) 
     for index in range(n_blocks - 1):
         hits_below += blocks[index, cuts.AMOUNT] * (blocks[index, cuts.LABEL] == label)
         below, cut = blocks[index, cuts.RUNNING], int(blocks[index, cuts.BOUNDARY])
-        if cut == 0 or below < least or known - below < least:
+        lower_leads = hits_below + 1 > (best - TINY) * (below + n_classes)
+        upper_leads = in_class - hits_below + 1 > (best - TINY) * (known - below + n_classes)
+        if not (lower_leads | upper_leads) & (cut > 0) & (min(below, known - below) >= least):
             continue
         for is_upper in (False, True):
             hits = in_class - hits_below if is_upper else hits_below

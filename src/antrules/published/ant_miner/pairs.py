@@ -27,7 +27,7 @@ class Pairs(NamedTuple):
     """Scratch memory for counting, and the counts that `remaining` caches between rules."""
 
     copies: np.ndarray  # by level and copy; all zero between uses
-    starts: np.ndarray  # of each column in `whole` and `kept`, then their length. It may be empty
+    starts: np.ndarray  # of each column in `whole` and `kept`, then their length
     whole: np.ndarray  # the pairs of all the cases
     kept: np.ndarray  # those of the cases that remained when a column was last asked about
     cases: np.ndarray  # the bitset of the cases that remain now
@@ -60,6 +60,11 @@ class Pairs(NamedTuple):
             scratch(2, np.int64),
         )
 
+    @classmethod
+    def unused(cls) -> "Pairs":
+        none, no_bits = np.empty(0, np.int64), np.empty(0, np.uint64)
+        return cls(none.reshape(0, 0), none, none, none, no_bits, no_bits, none, none, none)
+
 
 @inlined
 def weights_of(cases: CaseSets, pair: int) -> tuple[float, float]:
@@ -68,7 +73,7 @@ def weights_of(cases: CaseSets, pair: int) -> tuple[float, float]:
 
 @inlined
 def is_kept(pairs: Pairs, column: int) -> bool:
-    return pairs.starts[column] < pairs.starts[column + 1]
+    return len(pairs.kept) > 0 and pairs.starts[column] < pairs.starts[column + 1]
 
 
 @inlined

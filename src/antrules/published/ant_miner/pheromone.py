@@ -91,15 +91,10 @@ def mark_edges(work: Workspace, winner: int) -> int:
 @part
 def weigh_vertices(work: Workspace, _: int) -> int:
     """Ant-Miner's priors: the heuristic times the pheromone of each vertex."""
-    ant, starts, beta = work.ant, work.graph.starts, work.settings.beta
-    pheromone, most = work.trails.pheromone[1:], MIN_PHEROMONE
-    for vertex in range(len(ant.priors)):
-        most = max(most, pheromone[vertex])
-    for column in range(len(ant.prior_sums)):
-        total = 0.0
-        for vertex in range(starts[column], starts[column + 1]):
-            level = pheromone[vertex] / most
-            ant.priors[vertex] = work.heuristic[vertex] * (level if beta == 1 else level**beta)
-            total += ant.priors[vertex]
-        ant.prior_sums[column] = total
+    pheromone, beta, most = work.trails.pheromone[1:], work.settings.beta, MIN_PHEROMONE
+    for level in pheromone:
+        most = max(most, level)
+    for vertex in range(len(pheromone)):
+        share = pheromone[vertex] / most
+        work.ant.priors[vertex] = work.heuristic[vertex] * (share if beta == 1 else share**beta)
     return 0

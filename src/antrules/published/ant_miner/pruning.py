@@ -9,7 +9,7 @@ from antrules.compiled.bitsets import copy
 from antrules.compiled.calls import call_void, part
 from antrules.compiled.jit import as_int, kernel, subkernel
 from antrules.published.ant_miner.rules import prefix_quality, set_quality, try_term
-from antrules.published.ant_miner.workspace import KEY, LABEL, MEASURE, WORK, Workspace
+from antrules.published.ant_miner.workspace import KEY, LABEL, MEASURE, WORK, Workspace, slot_of
 from antrules.published.common.coverage import narrow
 from antrules.published.common.digests import digest_rule, scramble
 from antrules.published.common.functions import PartError
@@ -63,8 +63,8 @@ def greedy(work: Workspace, length: int) -> int:
     unchanged = length
     while length > 1:
         ant.state[WORK] += length * (len(work.everyone) // 4 + 5 * len(ant.totals))
-        slot = key & len(memo.keys) - 1
-        if memo.keys[slot] != key:
+        slot = slot_of(memo, key)
+        if memo.entries[slot, 0] != key:
             for n in range(good_prefixes, length - 1):
                 narrow(cases, prefixes[n], terms[n], prefixes[n + 1])
             for n in range(good_suffixes, length - 1):
@@ -76,11 +76,11 @@ def greedy(work: Workspace, length: int) -> int:
                 # Ties go by the term, not its place, so that the answer holds for any order.
                 if without > best or (without == best and terms[n] > weakest):
                     best, weakest = without, terms[n]
-            memo.keys[slot], memo.terms[slot], memo.scores[slot] = key, weakest, best
+            memo.entries[slot, 0], memo.entries[slot, 1], memo.scores[slot] = key, weakest, best
         if memo.scores[slot] < quality:
             break
         place = 0
-        while terms[place] != memo.terms[slot]:
+        while terms[place] != memo.entries[slot, 1]:
             place += 1
         length, quality, key = length - 1, memo.scores[slot], key - scramble(terms[place])
         for n in range(place, length):
@@ -126,14 +126,14 @@ def quality_of(rule: Any, keep: np.ndarray) -> float:
         return prefix_quality(rule, n_leading)
     ant.state[WORK] += len(rule.everyone) // 4 + 5 * len(ant.totals)
     key = scramble(key + _start_key(rule))
-    slot = key & len(memo.keys) - 1
-    if memo.keys[slot] != key:
+    slot = slot_of(memo, key)
+    if memo.entries[slot, 0] != key:
         covered = ant.prefixes[n_leading]
         for index in range(n_leading + 1, len(keep)):
             if keep[index]:
                 narrow(rule.cases, covered, terms[index], ant.suffixes[0])
                 covered = ant.suffixes[0]
-        memo.keys[slot], memo.scores[slot] = key, set_quality(rule, covered, covered)
+        memo.entries[slot, 0], memo.scores[slot] = key, set_quality(rule, covered, covered)
     return memo.scores[slot]
 
 

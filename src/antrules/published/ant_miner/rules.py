@@ -4,7 +4,7 @@ import numpy as np
 
 from antrules.compiled.bits import WORD
 from antrules.compiled.calls import call_float
-from antrules.compiled.jit import as_int, inlined, subkernel
+from antrules.compiled.jit import as_index, as_int, inlined, subkernel
 from antrules.published.ant_miner.solutions import LENGTH, RULES
 from antrules.published.ant_miner.workspace import (
     COVERED,
@@ -22,7 +22,7 @@ from antrules.published.common.measures import quality_for
 from antrules.published.common.terms import term_parts
 
 
-@subkernel
+@inlined
 def describe(work: Workspace, one: np.ndarray, other: np.ndarray, row: int) -> int:
     """Fill a row of `ant.coverage` for the cases in both sets, and return the rule's class.
 
@@ -32,8 +32,9 @@ def describe(work: Workspace, one: np.ndarray, other: np.ndarray, row: int) -> i
     counts = ant.counts[0]
     covered, majority = count(work.cases, one, other, counts)
     label = majority if ant.state[LABEL] < 0 else ant.state[LABEL]
-    ant.coverage[row, COVERED], ant.coverage[row, HITS] = covered, counts[label]
-    ant.coverage[row, IN_CLASS] = ant.totals[label]
+    coverage = ant.coverage[as_index(row)]
+    coverage[COVERED], coverage[HITS] = covered, counts[as_index(label)]
+    coverage[IN_CLASS] = ant.totals[as_index(label)]
     return label
 
 
@@ -53,13 +54,14 @@ def start_rule(work: Workspace) -> int:
 def try_term(work: Workspace, length: int, term: int) -> float:
     """Put a term after the rule's first `length`, and return the weight of the cases left."""
     ant = work.ant
-    extended, work.terms[length] = ant.prefixes[length + 1], term
-    has_bitsets = work.cases.offsets[term_parts(term)[0]] >= 0
-    n_rows = 0 if has_bitsets else int(ant.coverage[length, COVERED] * work.settings.rows_per_case)
-    ant.state[WORK] += n_rows + len(extended) // 4 + 5 * len(ant.totals)
-    narrow(work.cases, ant.prefixes[length], term, extended)
+    before, after = as_index(length), as_index(length + 1)
+    extended, work.terms[before] = ant.prefixes[after], term
+    ant.state[WORK] += len(extended) // 4 + 5 * len(ant.totals)
+    if work.cases.offsets[as_index(term_parts(term)[0])] < 0:
+        ant.state[WORK] += int(ant.coverage[before, COVERED] * work.settings.rows_per_case)
+    narrow(work.cases, ant.prefixes[before], term, extended)
     describe(work, extended, extended, length + 1)
-    return ant.coverage[length + 1, COVERED]
+    return ant.coverage[after, COVERED]
 
 
 @inlined
@@ -83,7 +85,7 @@ def prefix_quality(work: Workspace, length: int) -> float:
     return _described_quality(work, length)
 
 
-@inlined
+@subkernel
 def set_quality(work: Workspace, one: np.ndarray, other: np.ndarray) -> float:
     """The quality of a rule that covers the cases in both sets."""
     if work.parts.amount_quality:
@@ -96,7 +98,8 @@ def set_quality(work: Workspace, one: np.ndarray, other: np.ndarray) -> float:
 @inlined
 def _described_quality(work: Workspace, row: int) -> float:
     coverage, measure = work.ant.coverage, work.ant.state[MEASURE]
-    covered, hits, in_class = coverage[row, COVERED], coverage[row, HITS], coverage[row, IN_CLASS]
+    figures = coverage[as_index(row)]
+    covered, hits, in_class = figures[COVERED], figures[HITS], figures[IN_CLASS]
     return quality_for(measure, hits, covered, in_class, coverage[0, COVERED], len(work.ant.totals))
 
 
@@ -104,10 +107,11 @@ def _described_quality(work: Workspace, row: int) -> float:
 def append_rule(work: Workspace, number: int, length: int, label: int, measure: int) -> None:
     """Add the rule to ant `number`'s solution. `measure` indexes the quality that pruned it."""
     solutions = work.solutions
-    terms, vertices = solutions.terms[number], solutions.vertices[number]
-    size = solutions.sizes[number, LENGTH]
-    for index in range(length):
-        terms[size + index], vertices[size + index] = work.terms[index], work.ant.vertices[index]
-    terms[size + length], vertices[size + length] = ~label, ~measure
-    solutions.sizes[number, LENGTH] += length + 1
-    solutions.sizes[number, RULES] += 1
+    terms, vertices = solutions.terms[as_index(number)], solutions.vertices[as_index(number)]
+    sizes = solutions.sizes[as_index(number)]
+    place = as_index(sizes[LENGTH])
+    sizes[LENGTH], sizes[RULES] = sizes[LENGTH] + length + 1, sizes[RULES] + 1
+    for index in range(as_index(length)):
+        terms[place + index], vertices[place + index] = work.terms[index], work.ant.vertices[index]
+    place += as_index(length)
+    terms[place], vertices[place] = ~label, ~measure

@@ -1,7 +1,6 @@
 """Unordered cAnt-MinerPB: an ant covers each class in turn, and its rules have no order."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +8,10 @@ from antrules.compiled.bits import ONE, WORD, lowest_bit
 from antrules.compiled.bitsets import copy, remove
 from antrules.compiled.calls import part
 from antrules.compiled.jit import as_int, subkernel
+from antrules.compiled.streams import uniform
 from antrules.published.ant_miner import trails as edges
-from antrules.published.ant_miner.drawing import draw_index
 from antrules.published.ant_miner.lists import next_rule, score_model
+from antrules.published.ant_miner.roulette import make_wheel, spin
 from antrules.published.ant_miner.rules import append_rule, start_rule
 from antrules.published.ant_miner.solutions import RULES
 from antrules.published.ant_miner.workspace import LABEL, MEASURE, WORK, Workspace
@@ -24,20 +24,6 @@ DYNAMIC_QUALITIES = (
     *("pessimistic", "relative_cost", "sensitivity_specificity"),
 )
 TIE_BREAK = 0.001  # the votes that the default class starts with
-
-
-class SetScratch(NamedTuple):
-    starts: np.ndarray  # of each rule, in the ant's row of terms
-    laplace: np.ndarray  # of each rule, on all the cases
-    order: np.ndarray  # the rules by falling Laplace
-    chances: np.ndarray  # of each rule quality
-    votes: np.ndarray  # by padded row and class; empty unless rules vote
-
-    @classmethod
-    def of(cls, n_rules: int, n_voters: int, n_classes: int) -> "SetScratch":
-        starts, order = np.empty((2, n_rules), np.int64)
-        chances, votes = np.empty(len(DYNAMIC_QUALITIES)), np.zeros((n_voters, n_classes))
-        return cls(starts, np.empty(n_rules), order, chances, votes)
 
 
 @part
@@ -71,7 +57,7 @@ def construct_set(work: Workspace, number: int) -> int:
 @subkernel
 def _draw_measure(work: Workspace, position: int) -> int:
     """The index of a rule quality, in proportion to the pheromone that this position has on it."""
-    trails, chances, n_measures = work.trails, work.extra.chances, len(work.settings.measures)
+    trails, chances, n_measures = work.trails, work.sets.wheel, len(work.settings.measures)
     if n_measures == 1:
         return 0
     for measure in range(n_measures):
@@ -82,13 +68,14 @@ def _draw_measure(work: Workspace, position: int) -> int:
         if trails.links[edge, edges.SOURCE] == source and measure >= 0:
             chances[measure] = edges.advantage(trails, edge, work.settings.beta)
         edge = trails.links[edge, edges.NEXT]
-    return draw_index(work.ant.stream, chances)
+    make_wheel(chances, n_measures)
+    return spin(chances, n_measures, uniform(work.ant.stream))
 
 
 @subkernel
 def _match(work: Workspace, number: int, rule: int, among: np.ndarray, covered: np.ndarray) -> None:
     """Find the cases of `among` that one of the ant's rules covers."""
-    terms, index = work.solutions.terms[number], work.extra.starts[rule]
+    terms, index = work.solutions.terms[number], work.sets.starts[rule]
     copy(among, covered)
     while terms[index] >= 0:
         narrow(work.cases, covered, terms[index], covered)
@@ -99,21 +86,21 @@ def _match(work: Workspace, number: int, rule: int, among: np.ndarray, covered: 
 @subkernel
 def _count_alone(work: Workspace, number: int, n_rules: int) -> None:
     """Count each rule on all the cases, so that it stands alone. Rank it, or cast its votes."""
-    model, extra, terms, start = work.model, work.extra, work.solutions.terms[number], 0
+    model, sets, terms, start = work.model, work.sets, work.solutions.terms[number], 0
     for rule in range(n_rules):
-        stop = extra.starts[rule] = start
+        stop = sets.starts[rule] = start
         while terms[stop] >= 0:
             stop += 1
         covered, counts = work.ant.suffixes[0], model.counts[rule]
         _match(work, number, rule, work.everyone, covered)
         size = count(work.cases, covered, covered, counts)[0]
         model.labels[rule], model.lengths[rule], start = ~terms[stop], stop - start, stop + 1
-        laplace = extra.laplace[rule] = (counts[model.labels[rule]] + 1) / (size + len(counts))
+        laplace = sets.laplace[rule] = (counts[model.labels[rule]] + 1) / (size + len(counts))
         place = rule
-        while place and extra.laplace[extra.order[place - 1]] < laplace:
-            extra.order[place] = extra.order[place - 1]
+        while place and sets.laplace[sets.order[place - 1]] < laplace:
+            sets.order[place] = sets.order[place - 1]
             place -= 1
-        extra.order[place] = rule
+        sets.order[place] = rule
         if work.settings.conflicts != CONFIDENCE:
             _vote(work, covered, counts, laplace if work.settings.conflicts == WEIGHTED else 1.0)
 
@@ -125,7 +112,7 @@ def _decide_by_confidence(work: Workspace, number: int, n_rules: int) -> int:
     copy(work.everyone, remaining)
     model.labels[n_rules] = count(work.cases, remaining, remaining, model.counts[n_rules])[1]
     for place in range(n_rules):
-        rule = work.extra.order[place]
+        rule = work.sets.order[place]
         _match(work, number, rule, remaining, covered)
         count(work.cases, covered, covered, model.counts[rule])
         remove(covered, remaining)
@@ -137,7 +124,7 @@ def _decide_by_confidence(work: Workspace, number: int, n_rules: int) -> int:
 @subkernel
 def _vote(work: Workspace, covered: np.ndarray, counts: np.ndarray, factor: float) -> None:
     """Add a rule's counts to the votes of its cases, and clear them: it decides no case alone."""
-    votes = work.extra.votes
+    votes = work.sets.votes
     for word in range(len(covered)):
         left = covered[word]
         while left:
@@ -152,7 +139,7 @@ def _vote(work: Workspace, covered: np.ndarray, counts: np.ndarray, factor: floa
 @subkernel
 def _decide_by_votes(work: Workspace, n_rules: int) -> int:
     """After the rules' rows, the model gets one for each class that the votes can choose."""
-    cases, model, votes = work.cases, work.model, work.extra.votes
+    cases, model, votes = work.cases, work.model, work.sets.votes
     n_classes = votes.shape[1]
     default = count(cases, work.everyone, work.everyone, work.ant.counts[0])[1]
     work.ant.state[WORK] += len(votes) * (2 + n_classes)

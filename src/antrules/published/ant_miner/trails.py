@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antrules.compiled.jit import as_int, inlined, subkernel
+from antrules.compiled.jit import as_index, as_int, inlined, subkernel
 
 START = -1  # the vertex before a rule's first
 NO_VERTEX = -2  # the source of a position's entries that are not edges, such as rule qualities
@@ -13,6 +13,7 @@ UNTOUCHED = -1  # the target of one such entry: the level that all unstored edge
 SOURCE, TARGET, NEXT, BASE = range(4)  # BASE is the edge's UNTOUCHED level
 MAX_EDGES = 2**22
 MIN_PHEROMONE, MAX_PHEROMONE = 1e-200, 1e200  # long runs would leave the range of floats
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Trails(NamedTuple):
@@ -56,16 +57,23 @@ class Trails(NamedTuple):
 
 
 @inlined
+def bucket_of(source: int, n_buckets: int) -> int:
+    """Fibonacci hashing, for a power of two. A tree's sources differ mostly in their high bits."""
+    return as_index(source) * _GOLDEN >> as_index(44) & as_index(n_buckets - 1)
+
+
+@inlined
 def first_edge(trails: Trails, position: int, vertex: int) -> tuple[int, int]:
     """A source's number, and the head of the bucket that holds its edges among others."""
     source = position * (trails.n_vertices + 2) + vertex - NO_VERTEX
-    return source, as_int(trails.heads[source & len(trails.heads) - 1])
+    return source, as_int(trails.heads[bucket_of(source, len(trails.heads))])
 
 
 @inlined
 def advantage(trails: Trails, edge: int, beta: float) -> float:
     """How many times as likely its pheromone makes a stored edge as an untouched one."""
-    ratio = trails.pheromone[edge] / trails.pheromone[trails.links[edge, BASE]]
+    base = trails.links[as_index(edge), BASE]
+    ratio = trails.pheromone[as_index(edge)] / trails.pheromone[as_index(base)]
     return min(ratio if beta == 1 else math.pow(ratio, beta), MAX_PHEROMONE)
 
 
@@ -80,7 +88,7 @@ def _edge(trails: Trails, position: int, vertex: int, target: int, base: int) ->
         edge = trails.size[0] = trails.size[0] + 1
         links[edge, SOURCE], links[edge, TARGET] = source, target
         links[edge, NEXT], links[edge, BASE] = head, base
-        trails.heads[source & len(trails.heads) - 1] = edge
+        trails.heads[bucket_of(source, len(trails.heads))] = edge
         trails.pheromone[edge] = trails.pheromone[base] if base else trails.initial[0]
     return edge
 
@@ -90,12 +98,12 @@ def drop_faded_edges(trails: Trails) -> None:
     """An edge that is back at the untouched level need not be stored, and slows every draw."""
     links, pheromone, places, n_kept = trails.links, trails.pheromone, trails.used, 0
     for edge in range(1, trails.size[0] + 1):
-        trails.heads[links[edge, SOURCE] & len(trails.heads) - 1] = 0
+        trails.heads[bucket_of(links[edge, SOURCE], len(trails.heads))] = 0
     for edge in range(1, trails.size[0] + 1):
         base = int(places[links[edge, BASE]]) if links[edge, BASE] else 0  # it came earlier
         if not base or pheromone[edge] != pheromone[base]:
             places[edge] = n_kept = n_kept + 1
-            bucket = links[edge, SOURCE] & len(trails.heads) - 1
+            bucket = bucket_of(links[edge, SOURCE], len(trails.heads))
             links[n_kept, SOURCE], links[n_kept, TARGET] = links[edge, SOURCE], links[edge, TARGET]
             links[n_kept, NEXT], links[n_kept, BASE] = trails.heads[bucket], base
             trails.heads[bucket], pheromone[n_kept] = n_kept, pheromone[edge]

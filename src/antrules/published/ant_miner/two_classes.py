@@ -8,6 +8,7 @@ import numpy as np
 from antrules.compiled.calls import call_int, part
 from antrules.compiled.jit import as_index, as_int, inlined, subkernel
 from antrules.compiled.lanes import load, spread, store
+from antrules.published.ant_miner.extras import Running
 from antrules.published.ant_miner.pairs import (
     HALF,
     count_pairs,
@@ -15,7 +16,8 @@ from antrules.published.ant_miner.pairs import (
     take_pair,
     weights_of,
 )
-from antrules.published.ant_miner.workspace import KEY, Running, Workspace
+from antrules.published.ant_miner.roulette import WIDTH
+from antrules.published.ant_miner.workspace import KEY, Workspace
 from antrules.published.common import cuts
 from antrules.published.common.cuts import TINY, passes_mdl
 from antrules.published.common.entropy import x_log_x_lanes
@@ -23,7 +25,6 @@ from antrules.published.common.intervals import least_per_side, purest_of
 from antrules.published.common.terms import NO_TERM
 
 CUT_SPEED = 6  # on a large table, as a multiple of `cut_by_entropy`'s
-WIDTH = 8  # numbers in the lanes
 FIRST = WIDTH  # the place below all the levels; a sweep may overrun on either side
 
 

@@ -1,11 +1,22 @@
 """All that the parts of a colony work with. Each thread has one `Workspace`, packed."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from antrules.compiled.jit import scratch
+from antrules.compiled.jit import as_index, inlined, scratch
+from antrules.compiled.lanes import aligned, padded
+from antrules.published.ant_miner.extras import (
+    Archives,
+    Moments,
+    Running,
+    Sampler,
+    SetScratch,
+    TreeScratch,
+    VertexSets,
+)
 from antrules.published.ant_miner.pairs import COPIES, Pairs
+from antrules.published.ant_miner.roulette import WIDTH
 from antrules.published.ant_miner.solutions import Solutions
 from antrules.published.ant_miner.trails import Trails
 from antrules.published.common.coverage import CaseSets
@@ -15,10 +26,12 @@ from antrules.published.common.tally import Tally
 from antrules.published.common.terms import MAX_TERMS
 
 # Indices into `Ant.state`: the rule's class (-1 for its majority), the code of its quality measure,
-# the digest of the cases that it starts from, and the work spent on the ant's solution so far.
-LABEL, MEASURE, KEY, WORK = range(4)
+# the digest of the cases that it starts from, the work spent on the ant's solution so far, and a
+# number that rises whenever the pheromone may have changed.
+LABEL, MEASURE, KEY, WORK, EPOCH = range(5)
 # Columns of `Ant.coverage`: a set's weight, the rule's class's weight in it, and in all cases.
 COVERED, HITS, IN_CLASS = range(3)
+MAX_ROWS, MAX_NUMBERS = 128, 2**13  # in a cache by vertex, so that it stays near its core
 NEVER = -1  # in place of a number of restarts: the paper's test of convergence ends the search
 
 
@@ -63,6 +76,7 @@ class ColonySettings(NamedTuple):
     end_vertex: int = -1  # if ants draw the end of their rule
     conflicts: int = 0
     is_tree: bool = False
+    abandons: bool = False  # whether an ant gives up a list that can no longer win its iteration
     cut_speed: int = 1  # of its `cut` part, as a multiple of the usual
 
 
@@ -72,22 +86,27 @@ class Memo(NamedTuple):
     A new entry overwrites the one in its slot. A miss costs time, and changes no result.
     """
 
-    keys: np.ndarray
-    terms: np.ndarray
+    entries: np.ndarray  # by slot: a key and its term
     scores: np.ndarray
 
     @classmethod
     def of(cls, n_slots: int) -> "Memo":
         size = 1 << min(n_slots, 2**17).bit_length()
-        return cls(np.zeros(size, np.int64), np.empty(size, np.int64), np.empty(size))
+        return cls(np.zeros((size, 2), np.int64), np.empty(size))
+
+
+@inlined
+def slot_of(memo: Memo, key: int) -> int:
+    return as_index(key & len(memo.scores) - 1)
 
 
 class Ant(NamedTuple):
     """Scratch memory for building one rule."""
 
     stream: np.ndarray
-    state: np.ndarray  # LABEL, MEASURE, KEY and WORK
+    state: np.ndarray  # LABEL, MEASURE, KEY, WORK and EPOCH
     quality: np.ndarray  # one number: that of the pruned rule
+    to_beat: np.ndarray  # one number: the quality of the iteration's best list so far
     vertices: np.ndarray  # where each of its terms came from
     keep: np.ndarray  # a pruner's verdict on each of its terms
     prefixes: np.ndarray  # [n]: the remaining cases that pass the first n terms
@@ -95,12 +114,12 @@ class Ant(NamedTuple):
     coverage: np.ndarray  # [n]: COVERED, HITS and IN_CLASS of prefixes[n]; the last row is spare
     totals: np.ndarray  # the remaining cases, by class
     counts: np.ndarray  # rows of scratch, by class
-    priors: np.ndarray  # of each vertex: its weight before a rule starts
-    prior_sums: np.ndarray  # by column
-    weights: np.ndarray  # of each vertex; 0 once it is closed
-    sums: np.ndarray  # by column
-    wheel: np.ndarray  # likewise, with the pheromone of one draw
-    raised: np.ndarray  # the vertices that this pheromone changed, and their weights before
+    priors: np.ndarray  # of each vertex: its weight before a rule starts. Padded with zeros
+    weights: np.ndarray  # likewise; 0 once it is closed
+    advantages: np.ndarray  # a cache, with a row for a source: the effect of its edges' pheromone
+    sources: np.ndarray  # the tags of those rows; see `claim_row`
+    wheels: np.ndarray  # a cache, with a row for a history of draws: the wheel of the next one
+    histories: np.ndarray  # the tags of those rows
     support: np.ndarray  # the weight of a column's levels, in COPIES parts; all zero between uses
 
     @classmethod
@@ -109,9 +128,15 @@ class Ant(NamedTuple):
         n_classes = len(cases.starts) - 1
         longest = min(n_columns, MAX_TERMS)
         bitsets = np.empty((2, longest + 2, cases.starts[-1]), np.uint64)
+        width = padded(max(n_vertices, 1), WIDTH)
+        n_rows = min(MAX_ROWS, 1 << (MAX_NUMBERS // width).bit_length())
+        by_vertex = aligned(2 + 2 * n_rows, width, np.float64)
+        tags = scratch(4 * n_rows, np.int64).reshape(2, -1, 2)
+        by_vertex[0, :n_vertices], by_vertex[0, n_vertices:] = 1.0, 0.0
         ant = cls(
             scratch(1, np.uint64),
-            scratch(4, np.int64),
+            scratch(EPOCH + 1, np.int64),
+            scratch(1),
             scratch(1),
             scratch(longest + 1, np.int64),
             scratch(longest + 1, np.bool_),
@@ -120,12 +145,12 @@ class Ant(NamedTuple):
             scratch(3 * (longest + 2)).reshape(-1, 3),
             scratch(n_classes),
             scratch(3 * n_classes).reshape(3, -1),
-            np.ones(n_vertices),
-            np.diff(graph.starts).astype(np.float64),
-            scratch(n_vertices),
-            scratch(n_columns),
-            scratch(n_columns),
-            np.empty((n_vertices, 2)),
+            by_vertex[0],
+            by_vertex[1],
+            by_vertex[2 : 2 + n_rows],
+            tags[0],
+            by_vertex[2 + n_rows :],
+            tags[1],
             np.zeros((cases.n_levels.max(initial=1), COPIES)),
         )
         ant.state[LABEL] = -1
@@ -147,22 +172,6 @@ class Model(NamedTuple):
         return cls(np.empty((n_rules, n_classes)), *np.empty((2, n_rules), np.int64))
 
 
-class Running(NamedTuple):
-    """Scratch memory for cutting two classes: a place for each level that has cases."""
-
-    levels: np.ndarray
-    pairs: np.ndarray  # of the cases up to and including the level
-    first: np.ndarray  # their weight in one class
-    second: np.ndarray
-    up: np.ndarray  # n·H from the interval's start to this level
-    down: np.ndarray  # and from its end to the next level
-
-    @classmethod
-    def of(cls, cases: CaseSets) -> "Running":
-        size = cases.n_levels.max(initial=1) + 24
-        return cls(*np.zeros((2, size), np.int64), *np.zeros((4, size)))
-
-
 class Workspace(NamedTuple):
     # Shared by the threads:
     parts: Parts
@@ -181,6 +190,12 @@ class Workspace(NamedTuple):
     memo: Memo
     tally: Tally
     cutter: Cutter
+    # Empty unless the algorithm needs them:
+    vertex_sets: VertexSets
     pairs: Pairs
     running: Running
-    extra: Any  # what only one algorithm needs, or None
+    sets: SetScratch
+    tree: TreeScratch
+    archives: Archives
+    sampler: Sampler
+    moments: Moments

@@ -6,8 +6,12 @@ import numpy as np
 
 from antrules.compiled.bits import ALL_BITS, NO_BITS, ONE, WORD, lowest_bit, popcount
 from antrules.compiled.bitsets import copy
-from antrules.compiled.jit import inlined, kernel, subkernel
+from antrules.compiled.jit import as_index, inlined, kernel, subkernel
 from antrules.published.common.terms import term_parts
+
+# On so few words, LLVM's loops over vectors take longer to set up than plain ones take to run. A
+# loop that ends on a word's label stays plain.
+FEW_WORDS = 16
 
 
 class CaseSets(NamedTuple):
@@ -18,28 +22,37 @@ class CaseSets(NamedTuple):
     offsets: np.ndarray  # -1 for a column whose bitsets would take too much memory
     n_levels: np.ndarray  # of each column, counting level 0, which holds missing values
     starts: np.ndarray  # the first word of each class, then the number of words
+    word_labels: np.ndarray  # the class of each word's cases, then -1
     weights: np.ndarray  # of each padded row
     class_weights: np.ndarray  # of any row of each class; NaN if they differ within it
     amounts: np.ndarray  # of each padded row, as the regressor scales them; unused for classes
+    is_small: bool = False  # FEW_WORDS, bitsets for every column, and weights that go by class
 
 
 @inlined
 def narrow(cases: CaseSets, covered: np.ndarray, term: int, out: np.ndarray) -> None:
     """Keep the cases that pass a term. `out` may be `covered`."""
+    if not cases.is_small:
+        _narrow_any(cases, covered, term, out)
+        return
     column, first, last, negated = term_parts(term)
-    offset = cases.offsets[column]
+    offset, flip, word = cases.offsets[as_index(column)], as_index(-negated), as_index(0)
+    low, high = cases.below[as_index(offset + first)], cases.below[as_index(offset + last + 1)]
+    while cases.word_labels[word] >= 0:
+        out[word] = covered[word] & (low[word] ^ high[word] ^ flip)
+        word += ONE
+
+
+@subkernel
+def _narrow_any(cases: CaseSets, covered: np.ndarray, term: int, out: np.ndarray) -> None:
+    column, first, last, negated = term_parts(term)
+    offset, levels = cases.offsets[column], cases.levels[column]
     if offset >= 0:
         low, high = cases.below[offset + first], cases.below[offset + last + 1]
         flip = ALL_BITS if negated else NO_BITS
         for word in range(len(out)):
             out[word] = covered[word] & (low[word] ^ high[word] ^ flip)
         return
-    _narrow_by_rows(cases.levels[column], covered, term, out)
-
-
-@subkernel
-def _narrow_by_rows(levels: np.ndarray, covered: np.ndarray, term: int, out: np.ndarray) -> None:
-    _, first, last, negated = term_parts(term)
     for word in range(len(out)):
         left, kept = covered[word], NO_BITS
         while left:
@@ -53,30 +66,39 @@ def _narrow_by_rows(levels: np.ndarray, covered: np.ndarray, term: int, out: np.
 @inlined
 def count_rows(cases: CaseSets, one: np.ndarray, other: np.ndarray, label: int) -> int:
     """How many of one class's rows are in both sets."""
+    if cases.is_small:
+        return _count_few(cases, one, other, label)
     rows = 0
-    for word in range(np.uint64(cases.starts[label]), np.uint64(cases.starts[label + 1])):
+    for word in range(as_index(cases.starts[label]), as_index(cases.starts[label + 1])):
         rows += popcount(one[word] & other[word])
+    return rows
+
+
+@inlined
+def _count_few(cases: CaseSets, one: np.ndarray, other: np.ndarray, label: int) -> int:
+    rows, word = 0, as_index(cases.starts[label])
+    while cases.word_labels[word] == label:
+        rows, word = rows + popcount(one[word] & other[word]), word + ONE
     return rows
 
 
 @inlined
 def weigh(cases: CaseSets, one: np.ndarray, other: np.ndarray, label: int) -> float:
     """The weight of one class's cases that are in both sets."""
-    weight = cases.class_weights[label]
-    if weight >= 0:
-        return count_rows(cases, one, other, label) * weight
-    return _weigh_by_rows(cases.weights, one, other, cases.starts[label], cases.starts[label + 1])
+    if cases.is_small:
+        return _count_few(cases, one, other, label) * cases.class_weights[label]
+    return _weigh_any(cases, one, other, label)
 
 
 @subkernel
-def _weigh_by_rows(
-    weights: np.ndarray, one: np.ndarray, other: np.ndarray, start: int, stop: int
-) -> float:
+def _weigh_any(cases: CaseSets, one: np.ndarray, other: np.ndarray, label: int) -> float:
+    if cases.class_weights[label] >= 0:
+        return count_rows(cases, one, other, label) * cases.class_weights[label]
     weight = 0.0
-    for word in range(start, stop):
+    for word in range(cases.starts[label], cases.starts[label + 1]):
         left = one[word] & other[word]
         while left:
-            weight += weights[word * WORD + lowest_bit(left)]
+            weight += cases.weights[word * WORD + lowest_bit(left)]
             left &= left - ONE
     return weight
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antrules.compiled.jit import as_int, subkernel
+from antrules.compiled.jit import as_int, inlined, subkernel
 
 
 @subkernel
@@ -14,12 +14,17 @@ def scramble(number: int) -> int:
 
 
 @subkernel
-def digest(numbers: np.ndarray) -> int:
-    """The 64-bit key of a bitset."""
+def digest_common(one: np.ndarray, other: np.ndarray) -> int:
+    """The 64-bit key of what two bitsets have in common."""
     key = 0
-    for index in range(len(numbers)):
-        key += scramble(as_int(numbers[index]) + index * 0x2545F4914F6CDD1D)
+    for index in range(len(one)):
+        key += scramble(as_int(one[index] & other[index]) + index * 0x2545F4914F6CDD1D)
     return key
+
+
+@inlined
+def digest(bitset: np.ndarray) -> int:
+    return digest_common(bitset, bitset)
 
 
 @subkernel

@@ -16,7 +16,7 @@ from antrules.compiled.packed import packed
 from antrules.errors import AntrulesError
 from antrules.frames.cases import Cases
 from antrules.frames.columns import Column, Kind
-from antrules.published.common.coverage import CaseSets, fill_below, match_rule
+from antrules.published.common.coverage import FEW_WORDS, CaseSets, fill_below, match_rule
 from antrules.published.common.cuts import Cutter, discretise_column
 from antrules.published.common.imputation import impute_column
 from antrules.published.common.intervals import interval_among
@@ -185,7 +185,11 @@ def _sort_by_class(binned: Binned) -> tuple[np.ndarray, np.ndarray, CaseSets]:
     levels, no_bitsets = binned.bins.take(sources, axis=1), np.empty((0, 0), np.uint64)
     offsets = np.full(len(n_levels), -1)
     amounts = np.zeros(len(weights))
-    cases = CaseSets(levels, no_bitsets, offsets, n_levels, starts, weights, class_weights, amounts)
+    word_labels = np.full(starts[-1] + 1, -1)
+    word_labels[places // WORD] = labels
+    cases = CaseSets(
+        levels, no_bitsets, offsets, n_levels, starts, word_labels, weights, class_weights, amounts
+    )
     return rows, labels, cases
 
 
@@ -213,6 +217,8 @@ def _with_bitsets(cases: CaseSets, n_levels: np.ndarray) -> CaseSets:
     kept = order[(ends <= room) & (n_levels[order] <= MAX_BITSETS)]
     cases.offsets[kept] = ends[: len(kept)] - n_levels[kept] - 1
     below = np.zeros((ends[len(kept) - 1] if len(kept) else 0, n_words), np.uint64)
-    cases = packed(cases._replace(below=below, n_levels=n_levels))
+    by_class = not np.isnan(cases.class_weights).any()
+    is_small = n_words <= FEW_WORDS and len(kept) == len(n_levels) and by_class
+    cases = packed(cases._replace(below=below, n_levels=n_levels, is_small=is_small))
     fill_below(cases)
     return cases

@@ -141,24 +141,29 @@ def term_heuristic(measure: int, counts: np.ndarray, totals: np.ndarray, label: 
 
     `label` is the class that the rule is for; -1 means the commonest among the term's cases.
     """
-    inside, logs, commonest = 0.0, 0.0, 0
+    inside, most, commonest = 0.0, 0.0, 0
     for index in range(len(counts)):
         inside += counts[index]
-        logs += x_log_x(counts[index])
-        commonest = index if counts[index] > counts[commonest] else commonest
+        commonest = index if counts[index] > most else commonest
+        most = max(most, counts[index])
     if inside <= 0:
         return 0.0
-    value, n_entropy, label = 1.0, x_log_x(inside) - logs, commonest if label < 0 else label
-    if measure == ENTROPY:
-        value = math.log2(len(counts)) - n_entropy / inside
-    elif measure == MAJORITY:
+    value, label = 1.0, commonest if label < 0 else label
+    if measure == MAJORITY:
         value = counts[label] / inside
-    elif measure == INFORMATION_GAIN:
-        total = 0.0
-        for index in range(len(counts)):
-            total += totals[index]
-            n_entropy += x_log_x(totals[index]) - x_log_x(totals[index] - counts[index])
-        value = (x_log_x(total) - x_log_x(total - inside) - n_entropy) / total
+    elif measure <= INFORMATION_GAIN:
+        logs = 0.0
+        for count in counts:
+            logs += x_log_x(count)
+        n_entropy = x_log_x(inside) - logs
+        if measure == ENTROPY:
+            value = math.log2(len(counts)) - n_entropy / inside
+        else:
+            total = 0.0
+            for index in range(len(counts)):
+                total += totals[index]
+                n_entropy += x_log_x(totals[index]) - x_log_x(totals[index] - counts[index])
+            value = (x_log_x(total) - x_log_x(total - inside) - n_entropy) / total
     elif measure != NO_HEURISTIC:
         value = bounded(call_float(measure, (counts, totals, label)))
     return value if value > 1e-12 else 0.0

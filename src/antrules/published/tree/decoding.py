@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import cast
+from functools import cache
+from itertools import starmap
+from typing import Any, cast
 
 from antrules.binning.assembly import Found
 from antrules.binning.bins import FIRST_CATEGORY_BIN, OTHER_BIN, CategoryBins, RangeBins
@@ -13,7 +15,8 @@ from antrules.published.common.encoded import Encoded
 from antrules.published.common.terms import term_parts
 
 Range = tuple[int, int, bool]  # the first and last level, and whether missing values pass
-Path = dict[int, Range | tuple[Condition, ...]]  # what the branches so far ask of each column
+Test = Range | tuple[Condition, ...]  # on a column with an order, or on one without
+Path = dict[int, Test]  # what the branches so far ask of each column
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,6 +40,13 @@ def read_tree(encoded: Encoded, codes: Sequence[int]) -> tuple[Tree, list[Found]
     """The tree, and a rule for each leaf. A tree of one leaf has no rules."""
     target, lines, leaves = encoded.training.target, [], []
 
+    @cache
+    def on_column(column: int, test: Test) -> tuple[Condition, ...]:
+        bins = encoded.columns[column].bins
+        return (
+            bins.conditions(*cast(Range, test)) if isinstance(bins, RangeBins) else cast(Any, test)
+        )
+
     def label_of(leaf: _Node) -> int:
         return ~leaf.code % len(target.classes)
 
@@ -44,7 +54,7 @@ def read_tree(encoded: Encoded, codes: Sequence[int]) -> tuple[Tree, list[Found]
         column = term_parts(node.code)[0]
         described = encoded.columns[column].bins.column
         for test, child in _branches(encoded, node):
-            conditions = _conditions(encoded, {column: test})
+            conditions = on_column(column, test)
             text = "|   " * depth + " AND ".join(condition_text(c, described) for c in conditions)
             longer = path | {column: _both(path[column], test) if column in path else test}
             if child.children:
@@ -52,7 +62,7 @@ def read_tree(encoded: Encoded, codes: Sequence[int]) -> tuple[Tree, list[Found]
                 visit(child, longer, depth + 1)
             else:
                 lines.append(f"{text}: {label_text(target.classes[label_of(child)])}")
-                leaves.append((_conditions(encoded, longer), label_of(child)))
+                leaves.append((sum(starmap(on_column, longer.items()), ()), label_of(child)))
 
     root = _parse(encoded, iter(codes))
     if root.children:
@@ -70,9 +80,7 @@ def _parse(encoded: Encoded, codes: Iterator[int]) -> _Node:
     return _Node(code, tuple(_parse(encoded, codes) for _ in range(n_children)))
 
 
-def _branches(
-    encoded: Encoded, node: _Node
-) -> Iterator[tuple[Range | tuple[Condition, ...], _Node]]:
+def _branches(encoded: Encoded, node: _Node) -> Iterator[tuple[Test, _Node]]:
     """The categories that none of the node's cases have share one branch, which comes last."""
     column, cut, missing, _ = term_parts(node.code)
     bins = encoded.columns[column].bins
@@ -91,18 +99,7 @@ def _branches(
         yield bins.conditions(absent, False, False), node.children[absent[0] - OTHER_BIN]
 
 
-def _both(one: Range | tuple[Condition, ...], other: Range | tuple[Condition, ...]) -> Range:
+def _both(one: Test, other: Test) -> Range:
     """Only columns with an order are tested twice on a path."""
     (first, last, missing), (low, high, also) = cast(Range, one), cast(Range, other)
     return max(first, low), min(last, high), missing and also
-
-
-def _conditions(encoded: Encoded, path: Path) -> tuple[Condition, ...]:
-    conditions: list[Condition] = []
-    for column, test in path.items():
-        bins = encoded.columns[column].bins
-        if isinstance(bins, RangeBins):
-            conditions += bins.conditions(*cast(Range, test))
-        else:
-            conditions += cast(tuple[Condition, ...], test)
-    return tuple(conditions)

@@ -2,13 +2,13 @@
 
 from antrules.compiled.bitsets import copy
 from antrules.compiled.calls import call_int, part
-from antrules.compiled.jit import as_int, inlined, subkernel
-from antrules.published.ant_miner.drawing import draw, open_all
+from antrules.compiled.jit import as_index, as_int, inlined, subkernel
+from antrules.published.ant_miner.drawing import UNCACHED, draw, open_all
 from antrules.published.ant_miner.lists import score_model
 from antrules.published.ant_miner.rules import charge_cut
 from antrules.published.ant_miner.solutions import LENGTH
 from antrules.published.ant_miner.trails import START, mark_edge
-from antrules.published.ant_miner.workspace import Workspace
+from antrules.published.ant_miner.workspace import Workspace, slot_of
 from antrules.published.common.cuts import TINY
 from antrules.published.common.digests import scramble
 from antrules.published.common.measures import pessimistic_errors
@@ -42,33 +42,36 @@ TOLERANCE = 0.1  # estimated errors that C4.5 gives up for a smaller tree
 
 @part
 def construct_tree(work: Workspace, number: int) -> int:
-    tree, depth = work.extra, as_int(0)
-    nodes, figures, path = tree.nodes, tree.figures, tree.paths[0]
+    tree, depth = work.tree, as_int(0)
+    nodes, path, barred = tree.nodes, tree.paths[0], tree.barred
     open_all(work)
     start_at_root(work)
     tree.n_nodes[0], nodes[0, N_CHILDREN], path[0, BRANCH] = 1, UNDECIDED, ENTERING
     while depth >= 0:
-        node = path[depth, NODE]
-        if path[depth, BRANCH] == ENTERING:
-            weight, label = count_node(work, depth, tree.counts[node])
-            figures[node, WEIGHT], figures[node, WRONG] = weight, weight - tree.counts[node, label]
-            nodes[node, LABEL] = label if weight else nodes[path[depth - 1, NODE], LABEL]
-            path[depth, BRANCH], path[depth, N_BARRED] = 0, tree.barred[-1]
-            if nodes[node, N_CHILDREN] == UNDECIDED:
-                _expand(work, node, depth)
-        branch = path[depth, BRANCH]
-        if branch < nodes[node, N_CHILDREN]:
-            term = descend(work, nodes[node, SPLIT], branch, depth)
-            path[depth, BRANCH], path[depth + 1, POSITION] = branch + 1, position_below(term, depth)
+        step = path[as_index(depth)]
+        place = as_index(step[NODE])
+        node = nodes[place]
+        if step[BRANCH] == ENTERING:
+            counts, figures = tree.counts[place], tree.figures[place]
+            weight, label = count_node(work, depth, counts)
+            figures[WEIGHT], figures[WRONG] = weight, weight - counts[as_index(label)]
+            node[LABEL] = label if weight else nodes[path[depth - 1, NODE], LABEL]
+            step[BRANCH], step[N_BARRED] = 0, barred[-1]
+            if node[N_CHILDREN] == UNDECIDED:
+                _expand(work, place, depth)
+        branch = step[BRANCH]
+        if branch < node[N_CHILDREN]:
+            term, below = descend(work, node[SPLIT], branch, depth), path[as_index(depth + 1)]
+            below[NODE], below[BRANCH] = node[CHILD] + branch, ENTERING
+            step[BRANCH], below[POSITION] = branch + 1, position_below(term, depth)
             depth += 1
-            path[depth, NODE], path[depth, BRANCH] = nodes[node, CHILD] + branch, ENTERING
             continue
-        while tree.barred[-1] > path[depth, N_BARRED]:
-            tree.barred[-1] -= 1
-            column = tree.barred[tree.barred[-1]]
-            work.ant.weights[column] = work.ant.sums[column] = work.ant.priors[column]
-        if _prune(work, node, depth):
-            path[depth, BRANCH] = ENTERING  # a raised branch has new cases, and is pruned again
+        while barred[-1] > step[N_BARRED]:
+            barred[-1] -= 1
+            column = barred[barred[-1]]
+            work.ant.weights[column] = work.ant.priors[column]
+        if _prune(work, place, depth):
+            step[BRANCH] = ENTERING  # a raised branch has new cases, and is pruned again
         else:
             depth -= 1
     _hand_in(work, number)
@@ -76,93 +79,95 @@ def construct_tree(work: Workspace, number: int) -> int:
 
 
 @inlined
-def _expand(work: Workspace, node: int, depth: int) -> None:
+def _expand(work: Workspace, place: int, depth: int) -> None:
     """Draw columns until one splits the node's cases. The node is a leaf if none does."""
-    tree, ant, memo, settings = work.extra, work.ant, work.memo, work.settings
-    nodes, weight = tree.nodes, tree.figures[node, WEIGHT]
-    nodes[node, N_CHILDREN], tree.figures[node, ERRORS] = 0, -1.0
-    if tree.figures[node, WRONG] <= TINY * weight or weight < 2 * settings.min_cases - TINY:
+    tree, memo, here = work.tree, work.memo, as_index(depth)
+    node, figures = tree.nodes[place], tree.figures[place]
+    node[N_CHILDREN], figures[ERRORS], weight = 0, -1.0, figures[WEIGHT]
+    if (figures[WRONG] <= TINY * weight) | (weight < 2 * work.settings.min_cases - TINY):
         return
+    first_key = scramble(tree.keys[here])  # a node's slots are neighbours
     while depth < MAX_DEPTH and not work.signal[0]:
-        column = draw(work, tree.paths[0, depth, POSITION], as_int(START))
+        column = draw(work, tree.paths[0, here, POSITION], as_int(START), as_int(UNCACHED))
         if column == START:
             return
-        key = scramble(tree.keys[depth] + column)
-        slot = key & len(memo.keys) - 1
-        charge_cut(work, weight, column, memo.keys[slot] == key)
-        if memo.keys[slot] != key:
-            memo.keys[slot] = key
-            memo.terms[slot] = call_int(work.parts.split, (work, depth, column))
-        split = memo.terms[slot]
+        key, is_open = first_key + column, work.graph.is_open[as_index(column)]
+        entry = memo.entries[slot_of(memo, key)]
+        charge_cut(work, weight, column, entry[0] == key)
+        if entry[0] != key:
+            entry[0], entry[1] = key, call_int(work.parts.split, (work, depth, column))
+        split = entry[1]
         if split == NO_CUT:
             return
-        if not work.graph.is_open[column]:  # categories are tested once on a path, if at all
-            ant.weights[column] = ant.sums[column] = 0.0
+        if not is_open:  # categories are tested once on a path, if at all
+            work.ant.weights[as_index(column)] = 0.0
             tree.barred[tree.barred[-1]] = column
             tree.barred[-1] += 1
         first = tree.n_nodes[0]
-        n_children = 2 if work.graph.is_open[column] else work.cases.n_levels[column] - 1
-        if split >= 0 and first + n_children <= len(nodes):
-            nodes[node, SPLIT], nodes[node, CHILD] = split, first
-            nodes[node, N_CHILDREN] = n_children
+        n_children = 2 if is_open else work.cases.n_levels[as_index(column)] - 1
+        if split >= 0 and first + n_children <= len(tree.nodes):
+            node[SPLIT], node[CHILD], node[N_CHILDREN] = split, first, n_children
             tree.n_nodes[0] += n_children
-            for child in range(first, first + n_children):
-                nodes[child, N_CHILDREN] = UNDECIDED
+            for child in range(as_index(first), as_index(first + n_children)):
+                tree.nodes[child, N_CHILDREN] = UNDECIDED
         if split >= 0:
             return
 
 
 @inlined
-def _prune(work: Workspace, node: int, depth: int) -> bool:
+def _prune(work: Workspace, place: int, depth: int) -> bool:
     """Keep the subtree, or put a leaf or its largest branch in its place. True for the last."""
-    tree = work.extra
-    nodes, figures, is_new = tree.nodes, tree.figures, tree.figures[node, ERRORS] < 0
-    wrong, largest, errors, as_tree = figures[node, WRONG], nodes[node, CHILD], 0.0, 0.0
-    as_leaf = figures[node, ESTIMATE] = pessimistic_errors(figures[node, WEIGHT], wrong)
-    if nodes[node, N_CHILDREN] == 0:
-        figures[node, ERRORS] = wrong if is_new else figures[node, ERRORS]
+    tree = work.tree
+    node, figures = tree.nodes[place], tree.figures[place]
+    is_new, wrong = figures[ERRORS] < 0, figures[WRONG]
+    as_leaf = figures[ESTIMATE] = pessimistic_errors(figures[WEIGHT], wrong)
+    if node[N_CHILDREN] == 0:
+        figures[ERRORS] = wrong if is_new else figures[ERRORS]
         return False
-    for child in range(largest, largest + nodes[node, N_CHILDREN]):
-        errors, as_tree = errors + figures[child, ERRORS], as_tree + figures[child, ESTIMATE]
-        largest = child if figures[child, WEIGHT] > figures[largest, WEIGHT] else largest
-    to_leaf, to_branch = is_new and errors >= wrong - TINY * figures[node, WEIGHT], False
+    largest, most, errors, as_tree = as_index(node[CHILD]), 0.0, 0.0, 0.0
+    for child in range(largest, largest + as_index(node[N_CHILDREN])):
+        below = tree.figures[child]
+        errors, as_tree = errors + below[ERRORS], as_tree + below[ESTIMATE]
+        largest, most = child if below[WEIGHT] > most else largest, max(most, below[WEIGHT])
+    to_leaf, to_branch = is_new and errors >= wrong - TINY * figures[WEIGHT], False
     if is_new:
-        figures[node, ERRORS] = min(errors, wrong)
+        figures[ERRORS] = min(errors, wrong)
     if tree.prunes and not to_leaf:
         as_branch = as_leaf
-        if nodes[largest, N_CHILDREN]:
-            as_branch = _estimate(work, largest, depth, as_tree + TOLERANCE)
+        if tree.nodes[largest, N_CHILDREN]:
+            as_branch = _estimate(work, as_int(largest), depth, as_tree + TOLERANCE)
         to_leaf = as_leaf <= min(as_tree, as_branch) + TOLERANCE
         to_branch = not to_leaf and as_branch <= as_tree + TOLERANCE
     if to_leaf:
-        nodes[node, N_CHILDREN] = 0
-        tree.n_nodes[0] = nodes[node, CHILD] if is_new else tree.n_nodes[0]
+        node[N_CHILDREN] = 0
+        tree.n_nodes[0] = node[CHILD] if is_new else tree.n_nodes[0]
     elif to_branch:
-        copy(nodes[largest], nodes[node])
+        copy(tree.nodes[largest], node)
     else:
-        figures[node, ESTIMATE] = as_tree
+        figures[ESTIMATE] = as_tree
     return to_branch
 
 
 @subkernel
 def _estimate(work: Workspace, top: int, top_depth: int, enough: float) -> float:
     """The pessimistic errors of a subtree on the cases at a depth, counted only up to `enough`."""
-    tree, depth, errors = work.extra, top_depth, 0.0
+    tree, depth, errors = work.tree, top_depth, 0.0
     nodes, path, counts = tree.nodes, tree.paths[1], tree.counts[-1]
     path[depth, NODE], path[depth, BRANCH] = top, 0
     while depth >= top_depth and errors <= enough:
-        node, branch = path[depth, NODE], path[depth, BRANCH]
-        if branch == nodes[node, N_CHILDREN]:
+        step = path[as_index(depth)]
+        node, branch = nodes[as_index(step[NODE])], step[BRANCH]
+        if branch == node[N_CHILDREN]:
             depth -= 1
             continue
-        descend(work, nodes[node, SPLIT], branch, depth)
-        path[depth, BRANCH], child = branch + 1, nodes[node, CHILD] + branch
-        if nodes[child, N_CHILDREN]:
+        descend(work, node[SPLIT], branch, depth)
+        step[BRANCH], child = branch + 1, node[CHILD] + branch
+        if nodes[as_index(child), N_CHILDREN]:
             depth += 1
-            path[depth, NODE], path[depth, BRANCH] = child, 0
+            path[as_index(depth), NODE], path[as_index(depth), BRANCH] = child, 0
         else:
             weight, label = count_node(work, depth + 1, counts)
-            errors += pessimistic_errors(weight, weight - counts[label])
+            errors += pessimistic_errors(weight, weight - counts[as_index(label)])
     return errors
 
 
@@ -173,7 +178,7 @@ def _hand_in(work: Workspace, number: int) -> None:
     In `terms` a node is its split, and a leaf ~class, or ~(class + classes) if it has no cases.
     `vertices` has the position of each node's pheromone.
     """
-    tree, model, solutions = work.extra, work.model, work.solutions
+    tree, model, solutions = work.tree, work.model, work.solutions
     nodes, path, size, n_leaves, depth = tree.nodes, tree.paths[0], 0, as_int(0), 0
     path[0, BRANCH] = 0
     while depth >= 0:

@@ -1,9 +1,8 @@
 """A tree under construction, and the cases of the nodes on one path through it.
 
-A node's cases are a bitset without its empty words, so that deep nodes cost little.
+A node's cases are a bitset. On a large table it leaves out its empty words, so that deep nodes cost
+little. On a small one, loops of a constant length are quicker.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,42 +24,9 @@ NODE, BRANCH, POSITION, N_BARRED = range(4)  # POSITION: where the pheromone int
 MAX_DEPTH = MAX_TERMS
 
 
-class TreeScratch(NamedTuple):
-    nodes: np.ndarray  # SPLIT, CHILD, N_CHILDREN and LABEL
-    figures: np.ndarray  # WEIGHT, WRONG, ERRORS and ESTIMATE
-    counts: np.ndarray  # by node and class; the last row is scratch
-    n_nodes: np.ndarray  # one number
-    paths: np.ndarray  # two stacks, by depth: NODE, its next BRANCH, POSITION and N_BARRED
-    words: np.ndarray  # by depth: the places of the words in use
-    bits: np.ndarray  # and those words
-    n_words: np.ndarray
-    keys: np.ndarray  # by depth: a digest of the tests that lead there
-    barred: np.ndarray  # a stack of the columns closed on this path; last, its height
-    word_labels: np.ndarray  # the class of each word's cases
-    prunes: bool
-
-    @classmethod
-    def of(cls, cases: CaseSets, capacity: int, prunes: bool) -> "TreeScratch":
-        n_classes, n_words, n_levels = len(cases.starts) - 1, cases.starts[-1], MAX_DEPTH + 2
-        return cls(
-            np.empty((capacity, 4), np.int64),
-            np.empty((capacity, 4)),
-            np.empty((capacity + 1, n_classes)),
-            np.zeros(1, np.int64),
-            np.zeros((2, n_levels, 4), np.int64),
-            np.empty((n_levels, n_words), np.uint32),
-            np.empty((n_levels, n_words), np.uint64),
-            np.zeros(n_levels, np.int64),
-            np.zeros(n_levels, np.int64),
-            np.zeros(len(cases.levels) + 1, np.int64),
-            np.repeat(np.arange(n_classes, dtype=np.uint32), np.diff(cases.starts)),
-            prunes,
-        )
-
-
 @subkernel
 def start_at_root(work: Workspace) -> None:
-    tree = work.extra
+    tree = work.tree
     for word in range(len(work.everyone)):
         tree.words[0, word], tree.bits[0, word] = word, work.everyone[word]
     tree.n_words[0] = len(work.everyone)
@@ -83,14 +49,15 @@ def position_below(term: int, depth: int) -> int:
 @subkernel
 def descend(work: Workspace, split: int, branch: int, depth: int) -> int:
     """Put the cases of a branch at the next depth, and return the branch's term."""
-    cases, tree = work.cases, work.extra
+    cases, tree = work.cases, work.tree
     term, takes_missing = branch_term(cases, split, branch), term_parts(split)[2] == branch
     (column, first, last, _), n_kept = term_parts(term), as_index(0)
-    words, bits, offset = tree.words[depth], tree.bits[depth], cases.offsets[column]
-    kept_words, kept_bits = tree.words[depth + 1], tree.bits[depth + 1]
+    here, deeper, is_small = as_index(depth), as_index(depth + 1), cases.is_small
+    words, bits, offset = tree.words[here], tree.bits[here], cases.offsets[as_index(column)]
+    kept_words, kept_bits = tree.words[deeper], tree.bits[deeper]
     missing, below = ALL_BITS if takes_missing else NO_BITS, cases.below
     low, high, known = as_index(offset + first), as_index(offset + last + 1), as_index(offset + 1)
-    for index in range(as_index(tree.n_words[depth])):
+    for index in range(as_index(tree.n_words[here])):
         word, passing = words[index], NO_BITS
         if offset >= 0:
             passing = below[low, word] ^ below[high, word] | below[known, word] & missing
@@ -101,43 +68,44 @@ def descend(work: Workspace, split: int, branch: int, depth: int) -> int:
                 level = cases.levels[column, as_int(word) * WORD + bit]
                 passes = (first <= level) & (level <= last) | (level == 0) & takes_missing
                 passing |= as_index(passes) << as_index(bit)
-        kept_words[n_kept], kept_bits[n_kept] = word, bits[index] & passing
-        n_kept += as_index(kept_bits[n_kept] != 0)
-    tree.n_words[depth + 1] = n_kept
-    tree.keys[depth + 1] = tree.keys[depth] + scramble(term + takes_missing)
-    work.ant.state[WORK] += 40 + 3 * tree.n_words[depth] + len(cases.starts)
+        passing &= bits[index]
+        kept_words[n_kept], kept_bits[n_kept] = word, passing
+        n_kept += as_index(is_small | (passing != 0))
+    tree.n_words[deeper] = n_kept
+    tree.keys[deeper] = tree.keys[here] + scramble(term + takes_missing)
+    work.ant.state[WORK] += 40 + 3 * tree.n_words[here] + len(cases.starts)
     return term
 
 
 @subkernel
 def count_node(work: Workspace, depth: int, counts: np.ndarray) -> tuple[float, int]:
     """Count by class the cases at a depth. Returns their total and their majority class."""
-    cases, tree = work.cases, work.extra
-    words, bits = tree.words[depth], tree.bits[depth]
+    cases, tree, here = work.cases, work.tree, as_index(depth)
+    words, bits, n_words = tree.words[here], tree.bits[here], as_index(tree.n_words[here])
+    index, total, most, majority = as_index(0), 0.0, 0.0, 0
     for label in range(len(counts)):
-        counts[label] = 0.0
-    for index in range(as_index(tree.n_words[depth])):
-        label, left = tree.word_labels[words[index]], bits[index]
-        if cases.class_weights[label] >= 0:
-            counts[label] += popcount(left) * cases.class_weights[label]
-            continue
-        while left:
-            counts[label] += cases.weights[as_int(words[index]) * WORD + lowest_bit(left)]
-            left &= left - ONE
-    total, majority = 0.0, 0
-    for label in range(len(counts)):
-        total += counts[label]
-        majority = label if counts[label] > counts[majority] else majority
+        weight, class_weight, stop = 0.0, cases.class_weights[label], cases.starts[label + 1]
+        while index < n_words and words[index] < stop:
+            left = bits[index]
+            if class_weight >= 0:
+                weight += popcount(left) * class_weight
+            else:
+                while left:
+                    weight += cases.weights[as_int(words[index]) * WORD + lowest_bit(left)]
+                    left &= left - ONE
+            index += ONE
+        counts[label], total = weight, total + weight
+        majority, most = label if weight > most else majority, max(most, weight)
     return total, majority
 
 
 @subkernel
 def list_node(work: Workspace, depth: int) -> int:
     """List the cases at a depth in the tally, and return how many rows they are."""
-    tree, tally, n_rows = work.extra, work.tally, 0
+    tree, tally, n_rows = work.tree, work.tally, 0
     for index in range(tree.n_words[depth]):
         word, left = as_int(tree.words[depth, index]), tree.bits[depth, index]
-        label = as_int(tree.word_labels[word])
+        label = work.cases.word_labels[word]
         while left:
             tally.rows[n_rows] = (word * WORD + lowest_bit(left)) << tally.shift | label
             n_rows, left = n_rows + 1, left & left - ONE

@@ -122,11 +122,11 @@ def rate_columns(work: Workspace, _: int) -> int:
     """Make each column's heuristic on all the cases its prior."""
     tally, ant = work.tally, work.ant
     start_at_root(work)
-    for column in range(len(ant.priors)):
+    for column in range(len(work.graph.terms)):
         split, value = call_int(work.parts.split, (work, as_int(0), column)), 0.0
         if split >= 0 and not work.signal[0]:
             cut, index = term_parts(split)[1], 0
-            counts = work.extra.counts[: 3 if cut else work.cases.n_levels[column]]
+            counts = work.tree.counts[: 3 if cut else work.cases.n_levels[column]]
             for branch in range(len(counts)):
                 for label in range(counts.shape[1]):
                     counts[branch, label] = 0.0
@@ -138,5 +138,5 @@ def rate_columns(work: Workspace, _: int) -> int:
             n_tests = work.cutter.pending[0] if cut else 1
             value = bounded(call_float(work.parts.heuristic, (counts, n_tests)))
             value = math.pow(value if value > 1e-12 else 0.0, work.settings.alpha)
-        ant.priors[column] = ant.prior_sums[column] = value
+        ant.priors[column] = value
     return 0

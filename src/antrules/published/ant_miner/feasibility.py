@@ -1,0 +1,90 @@
+"""Refusing, all at once, the vertices that would leave a rule too few cases or remove none."""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+
+from antrules.compiled.bits import intrinsic
+from antrules.compiled.jit import as_index, as_int, inlined, subkernel
+from antrules.compiled.lanes import load, spread, store, where
+from antrules.published.ant_miner.pairs import COPIES
+from antrules.published.ant_miner.roulette import WIDTH, at_most
+from antrules.published.ant_miner.workspace import COVERED, WORK, Workspace
+from antrules.published.common.cuts import TINY
+from antrules.published.common.digests import digest
+from antrules.published.common.tally import list_once
+from antrules.published.common.terms import term_parts
+
+
+@subkernel
+def refuse_infeasible(work: Workspace, length: int) -> None:
+    """After the rule's first `length` terms. Further terms cannot help such vertices."""
+    covered, least = work.ant.prefixes[length], work.settings.min_cases - TINY
+    too_many = work.ant.coverage[length, COVERED] - TINY if work.settings.stop_early else math.inf
+    if work.cases.is_small:
+        _refuse_by_bitsets(work, covered, least, too_many)
+    else:
+        _refuse_by_rows(work, covered, least, too_many)
+
+
+@intrinsic
+def _count_common(typing_context: Any, words: Any, word: Any, like: Any) -> Any:
+    """The bits that each lane's word has in common with `word`, in lanes of the type of `like`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = args[0].type
+        name, counter = f"llvm.ctpop.v{WIDTH}i64", ir.FunctionType(kind, [kind])
+        ctpop = builder.module.globals.get(name) or ir.Function(builder.module, counter, name)
+        counts = builder.call(ctpop, [builder.and_(args[0], args[1])])
+        return builder.sitofp(
+            builder.trunc(counts, ir.VectorType(ir.IntType(32), WIDTH)), args[2].type
+        )
+
+    return like(words, word, like), generate
+
+
+@inlined
+def _refuse_by_bitsets(work: Workspace, covered: np.ndarray, least: float, too_many: float) -> None:
+    """Count the cases of eight vertices at a time."""
+    cases, weights, vertex_sets, zeros = work.cases, work.ant.weights, work.vertex_sets, spread(0.0)
+    work.ant.state[WORK] += len(weights) * len(covered) // WIDTH
+    for block in range(len(vertex_sets.open_flags)):
+        support = zeros
+        for word in range(len(covered)):
+            words = load(vertex_sets.words, (block * len(covered) + word) * WIDTH)
+            weight = cases.class_weights[as_index(cases.word_labels[word])]
+            support = support + _count_common(words, spread(covered[word]), zeros) * spread(weight)
+        is_kept = at_most(spread(least), support) & ~at_most(spread(too_many), support)
+        is_kept |= vertex_sets.open_flags[block]
+        store(weights, block * WIDTH, where(is_kept, load(weights, block * WIDTH), zeros))
+
+
+@inlined
+def _refuse_by_rows(work: Workspace, covered: np.ndarray, least: float, too_many: float) -> None:
+    cases, graph, tally, ant = work.cases, work.graph, work.tally, work.ant
+    support, weights = ant.support, ant.weights
+    n_rows = list_once(cases, covered, digest(covered), tally)
+    for column in range(len(graph.is_open)):
+        start, stop = graph.starts[column], graph.starts[column + 1]
+        if graph.is_open[column] or _is_closed(weights, start, stop):
+            continue
+        first, levels = term_parts(graph.terms[start])[1], cases.levels[column]
+        ant.state[WORK] += n_rows + 2 * (stop - start)
+        for index in range(as_index(n_rows)):
+            row = as_index(tally.rows[index] >> tally.shift)
+            support[levels[row], index % as_index(COPIES)] += cases.weights[row]
+        for level in range(as_index(cases.n_levels[column])):
+            weight, vertex = 0.0, start + as_int(level) - first
+            for each in range(COPIES):
+                weight, support[level, each] = weight + support[level, each], 0.0
+            if start <= vertex < stop:
+                weights[as_index(vertex)] *= (weight >= least) & (weight < too_many)
+
+
+@inlined
+def _is_closed(weights: np.ndarray, start: int, stop: int) -> bool:
+    while start < stop and weights[as_index(start)] == 0:
+        start += 1
+    return start == stop
