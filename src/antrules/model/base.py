@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import starmap
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
@@ -36,6 +36,8 @@ FORMAT_VERSION = 2  # of a model that needs no later one, so that earlier releas
 NEWEST_FORMAT = 3
 NO_GOAL = Goal()
 _COLUMN_DETAILS_OF_FORMAT_3 = ("label", "reason", "reason_code", "suffixes", "words", "latest_year")
+# A fit makes many copies of a model that differ only in their numbers or their header.
+_matcher = lru_cache(maxsize=4)(Matcher)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -150,7 +152,8 @@ class Model(ABC):
     @cached_property
     def matcher(self) -> Matcher:
         widening = self.interval.conditions if self.interval else ()
-        return Matcher(self.premises(), self.columns, widening, self.complete_columns)
+        premises = tuple(map(tuple, self.premises()))
+        return _matcher(premises, self.columns, widening, tuple(self.complete_columns))
 
     @property
     def complete_columns(self) -> Sequence[str]:

@@ -1,7 +1,7 @@
 """A target of amounts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -113,7 +113,7 @@ class Amounts(Numbers):
         return np.column_stack([np.bincount(groups, part, len(centres)) for part in parts])
 
     def masked_sums(
-        self, masks: Sequence[np.ndarray], centre: float, y: np.ndarray, weights: np.ndarray | None
+        self, masks: Iterable[np.ndarray], centre: float, y: np.ndarray, weights: np.ndarray | None
     ) -> np.ndarray:
         weights, distance = np.ones(len(y)) if weights is None else weights, y - centre
         return masked_totals(np.array([weights, weights * distance, weights * distance**2]), masks)

@@ -1,6 +1,6 @@
 """A target of rates: an amount for each unit of exposure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -110,7 +110,7 @@ class Rates(Numbers):
         return np.column_stack([np.bincount(groups, p, len(centres)) for p in _parts(y, weights)])
 
     def masked_sums(
-        self, masks: Sequence[np.ndarray], centre: float, y: np.ndarray, weights: np.ndarray | None
+        self, masks: Iterable[np.ndarray], centre: float, y: np.ndarray, weights: np.ndarray | None
     ) -> np.ndarray:
         return masked_totals(_parts(y, weights), masks)
 

@@ -1,6 +1,6 @@
 """A target of times to an event."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
@@ -158,7 +158,7 @@ class Survival(Numbers):
         return self.masked_sums([groups == k for k in range(len(centres))], 0, y, weights)
 
     def masked_sums(
-        self, masks: Sequence[np.ndarray], centre: float, y: np.ndarray, weights: np.ndarray | None
+        self, masks: Iterable[np.ndarray], centre: float, y: np.ndarray, weights: np.ndarray | None
     ) -> np.ndarray:
         tables = LifeTable.of_each(map(np.flatnonzero, masks), y, weights)
         return np.array([(each.exits.sum(), each.events.sum(), each) for each in tables], object)
