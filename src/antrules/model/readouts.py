@@ -135,7 +135,7 @@ class DirectReadout(Readout):
             chosen = np.unique([inner[np.abs(below[inner] - rows).argmin()] for rows in wanted])
             edges = tuple(map(plain_number, self.edges[chosen]))
             sums = np.vstack([sums, np.add.reduceat(by_band, [0, *(chosen + 1)])])
-        return replace(card, counts=card.kind.counts(sums, card.centres[: len(sums)]), edges=edges)
+        return replace(card, counts=card.kind.card_counts(card, sums), edges=edges)
 
 
 class CutoffReadout(Readout):

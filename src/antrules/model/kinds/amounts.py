@@ -1,10 +1,10 @@
 """A target of amounts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from antrules.stats.metrics import amount_text
 from antrules.stats.outliers import extremes, usual_range
 from antrules.stats.rounding import plain_number, rounded
 from antrules.stats.units import Units
+
+if TYPE_CHECKING:
+    from antrules.model.additive import AdditiveModel
 
 _ROUNDING_NOISE = 1e-12  # of a variance, as a share of the mean square that it was taken from
 _SMALL_SHARE = 0.05
@@ -58,6 +61,38 @@ class Numbers(TargetKind):
 
     def rows(self, counts: Any) -> np.ndarray:
         return np.asarray(counts)[..., 0]
+
+    def card_counts(self, card: "AdditiveModel", sums: np.ndarray) -> Counts:
+        counts = super().card_counts(card, sums)
+        further = {*self._revealing(card, sums, counts)}
+        return tuple(
+            (row[0], *[WITHHELD] * len(row[1:])) if row[0] and line in further else row
+            for line, row in enumerate(counts)
+        )
+
+    def _revealing(self, card: "AdditiveModel", sums: np.ndarray, counts: Counts) -> Iterator[int]:
+        """Lines from which withheld figures would follow, by taking them from all the rows'."""
+        everyone, bands = sums[len(card)], range(len(card) + 1, len(sums))
+
+        def is_withheld(some: np.ndarray) -> bool:
+            found, _ = self.counts(np.array([some, everyone]), card.centres[:1].repeat(2))
+            return bool(found[0]) and not has_mean(found)
+
+        for lines in (*(range(span.start, span.stop) for span in card.spans), bands):
+            if not (hidden := [k for k in lines if counts[k][0] and not has_mean(counts[k])]):
+                continue
+            if len(card.columns) == 1 and lines is not bands:
+                yield from bands  # each is then some of the bins together
+            for line in sorted((k for k in lines if has_mean(counts[k])), key=counts.__getitem__):
+                if not is_withheld(sums[hidden].sum(axis=0)):
+                    break
+                hidden.append(line)
+                yield line
+        for line in range(len(card.bins), len(card)):
+            if 0 < everyone[0] - sums[line, 0] < FEWEST_SHOWN and is_withheld(
+                everyone - sums[line]
+            ):
+                yield line
 
 
 class Amounts(Numbers):

@@ -111,6 +111,10 @@ class TargetKind(ABC):
         """Without classes: what a difference between lines is large or small against."""
         return counts[self.rate_place]
 
+    def card_counts(self, card: "AdditiveModel", sums: np.ndarray) -> Counts:
+        """As `counts`, for a scorecard's lines and bands, which share rows."""
+        return self.counts(sums, card.centres[: len(sums)])
+
     def recorded(self, sums: np.ndarray, centres: np.ndarray) -> dict[str, Any]:
         """The fields that a model takes from the sums of groups that share no row."""
         return {"counts": self.counts(sums, centres)}
