@@ -18,6 +18,7 @@ from antrules.stats.estimates import Estimate, bessel_factor
 from antrules.stats.metrics import METRICS, Scores
 from antrules.stats.ranking import RankingCurve, share_of
 
+Influence = tuple[float, np.ndarray]  # a measure, and how it moves with each row's weight
 _STEP = 1e-6  # of a sum, for a formula's numerical derivative
 
 
@@ -46,9 +47,14 @@ def paired(
     event: int | None = None,
 ) -> Paired:
     """Both predictions are in terms of the target of `cases`."""
-    (first, of_first), (second, of_second) = (
-        _influence(measure, said, cases, goal, event) for said in (champion, challenger)
+    first, second = (
+        influence_of(measure, said, cases, goal, event) for said in (champion, challenger)
     )
+    return paired_of(measure, first, second, cases)
+
+
+def paired_of(measure: str, champion: Influence, challenger: Influence, cases: Cases) -> Paired:
+    (first, of_first), (second, of_second) = champion, challenger
     error = _standard_error(of_second - of_first, cases)
     return Paired(measure, first, second, Estimate.normal(second - first, error))
 
@@ -57,7 +63,7 @@ def estimate_of(
     measure: str, said: Predictions, cases: Cases, goal: Goal, event: int | None = None
 ) -> Estimate:
     """One model's figure, with an interval that is symmetric around it."""
-    value, influence = _influence(measure, said, cases, goal, event)
+    value, influence = influence_of(measure, said, cases, goal, event)
     return Estimate.normal(value, _standard_error(influence, cases))
 
 
@@ -94,9 +100,9 @@ def _standard_error(influence: np.ndarray, cases: Cases) -> float:
     return float(np.sqrt(cases.row_squares() @ influence**2))
 
 
-def _influence(
+def influence_of(
     measure: str, said: Predictions, cases: Cases, goal: Goal, event: int | None
-) -> tuple[float, np.ndarray]:
+) -> Influence:
     if measure == "roc_auc":
         events = np.unique(cases.y).tolist() if event is None else [event]
         values, influences = zip(*(_auc_influence(said, cases, k) for k in events), strict=True)
@@ -124,7 +130,7 @@ def _influence(
     )
 
 
-def _auc_influence(said: Predictions, cases: Cases, event: int) -> tuple[float, np.ndarray]:
+def _auc_influence(said: Predictions, cases: Cases, event: int) -> Influence:
     is_event = cases.y == event
     if said.confidence is None:
         return np.nan, np.full(len(is_event), np.nan)

@@ -43,7 +43,7 @@ def order_of(scoring: Scoring, keeps_shapes: bool = False) -> Order:
             low[:n_bins], low[n_bins : len(model)] = 0, -high[n_bins : len(model)]
         for column, span in zip(model.characteristics or (), model.spans, strict=True):
             steps = [(span.start + a, span.start + b) for a, b in steps_of(model, column)]
-            directions = _directions(model, column, keeps_shapes)
+            directions = step_directions(model, column, keeps_shapes)
             for (before, after), direction in zip(steps, directions, strict=True):
                 if column.is_curve:  # a knot's number is the rise to it
                     signs[after] = direction
@@ -79,7 +79,9 @@ def step_signs(card: AdditiveModel, column: Characteristic) -> np.ndarray:
     return np.sign([bins[b].points - bins[a].points for a, b in steps_of(card, column)])
 
 
-def _directions(card: AdditiveModel, column: Characteristic, keeps_shape: bool) -> np.ndarray:
+def step_directions(
+    card: AdditiveModel, column: Characteristic, keeps_shape: bool = False
+) -> np.ndarray:
     """For each step: 1 if it may only rise, -1 if only fall, and else 0."""
     signs = step_signs(card, column)
     trends = {name: (trend, label) for name, trend, label in card.goal.monotone}

@@ -27,6 +27,10 @@ class AmountJudge(Judge):
     total_noun = "prediction"
     rate_words = RateWords("mean", "the mean", "Mean amount")
     skill = "mae"
+    criteria = (
+        "A line's mean matters if it moves by a quarter of its standard deviation. "
+        "The model predicts worse if its error grows by a quarter."
+    )
 
     def decline(self, sums: Sums, then: "Evidence", now: "Evidence", z: float) -> str | None:
         figures = self.figures(sums)

@@ -40,6 +40,7 @@ class Judge(ABC):
     rate_is_share: ClassVar[bool]
     lists_changes: ClassVar[bool]  # whether `diff` lists the rows by their old and new prediction
     total_noun: ClassVar[str]  # for what a scorecard's bands are of
+    criteria: ClassVar[str]  # for a reader: which changes are large enough to matter
 
     @property
     def event(self) -> int | None:

@@ -28,6 +28,10 @@ class ClassJudge(Judge):
     rate_is_share = lists_changes = True
     total_noun = "total"
     skill = "roc_auc"
+    criteria = (
+        "A line's rate matters if its odds change by a factor of 1.5. "
+        "The model predicts worse if it loses a quarter of its Gini."
+    )
 
     @property
     def rate_words(self) -> RateWords:

@@ -28,6 +28,10 @@ class RateJudge(AmountJudge):
 
     rate_words = RateWords("rate", "the rate", "Rate")
     skill = "deviance_explained"
+    criteria = (
+        "A line's rate matters if it changes by a factor of 1.25. "
+        "The model predicts worse if it explains half as much of the deviance."
+    )
 
     def decline(self, sums: Sums, then: "Evidence", now: "Evidence", z: float) -> str | None:
         share, before = self.figures(sums).get(self.skill), self.earlier_skill()

@@ -46,6 +46,10 @@ class _Ranked:
 class SurvivalJudge(Judge):
     rate_is_share, lists_changes = True, False
     total_noun = "total"
+    criteria = (
+        "A line's risk matters if its odds change by a factor of 1.5. The model predicts worse if "
+        "it loses a quarter of its Gini, which is twice the concordance, less 1."
+    )
     move_text = staticmethod(ClassJudge.move_text)
 
     @property
