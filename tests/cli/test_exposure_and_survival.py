@@ -96,7 +96,7 @@ def test_bad_outcomes_are_named(run, changes, options, message):
 def test_the_studies_and_the_report_keep_the_outcomes_names(run, options, measure):
     assert measure in run(f"evaluate folder {options} --folds 2 --jobs 1")
     run(f"curve rows.csv {options} --sizes 2 --folds 2 --jobs 1 --save-rules sizes")
-    quick = "--resamples 0 --no-curve --no-peers"
+    quick = "--resamples 0 --bootstraps 0 --no-curve --no-peers"
     assert measure in run(f"report rows.csv {options} {quick} --holdout 0 --save-rules all.rules")
     targets = [antrules.load(path).target for path in ("sizes/max-2.rules", "all.rules")]
     assert targets[0] == targets[1]

@@ -118,8 +118,11 @@ def predictions(text):
 
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_each_format_gives_the_rules_and_predictions_of_the_csv_file(run, form):
-    expected = run(f"fit {save(CSV)} -t outcome -a cn2 -o clean.rules")
-    assert run(f"fit {save(SAVED_AS[form]())} -t outcome -a cn2 -o own.rules") == expected
+    expected = run(f"fit {save(CSV)} -t outcome -a cn2 --no-validation -o clean.rules")
+    assert (
+        run(f"fit {save(SAVED_AS[form]())} -t outcome -a cn2 --no-validation -o own.rules")
+        == expected
+    )
     assert predictions(run("predict own.rules table")) == TABLE.outcome.tolist()
 
 
@@ -129,7 +132,7 @@ def test_each_format_gives_the_rules_and_predictions_of_the_csv_file(run, form):
     ids=["declared", "called class", "no header"],
 )
 def test_a_target_without_a_name(run, content, target):
-    run(f"fit {save(content)} {target} -a cn2 -o own.rules")
+    run(f"fit {save(content)} {target} -a cn2 --no-validation -o own.rules")
     assert predictions(run("predict own.rules table")) == TABLE.outcome.tolist()
 
 

@@ -86,7 +86,7 @@ def test_fit_says_what_it_understood_and_prints_the_rule_file(run):
 
 
 def test_predictions_from_the_saved_model_are_the_librarys(run):
-    assert run("fit loans.csv -t outcome -o m.rules --max-rules 2 --seed 3 --jobs 1")[0] == 0
+    assert run("fit loans.csv -t outcome -o m.rules --max-rules 2 --seed 3 --no-validation")[0] == 0
     header, *rows = rows_of(run("predict m.rules loans.csv")[1])
     assert header.pop() == "probability_bad"
     risks = [float(row.pop()) for row in rows]
@@ -129,7 +129,7 @@ def test_predicted_amounts_and_intervals_are_the_librarys(run, algorithm):
     area = random.integers(40, 200, 300)
     prices = (area * 1e9 * random.lognormal(0, 0.1, 300)).round(2)
     pq.write_table(pa.table({"area": area, "price": prices}), "t.parquet")
-    assert run(f"fit t.parquet -t price -a {algorithm} -o m.rules")[0] == 0
+    assert run(f"fit t.parquet -t price -a {algorithm} --no-validation -o m.rules")[0] == 0
     model, table = load("m.rules"), read_table("t.parquet")
     rows = list(csv.DictReader(io.StringIO(run("predict m.rules t.parquet")[1])))
     found = [[float(row[name]) for name in ("prediction", "low", "high")] for row in rows]
@@ -287,9 +287,9 @@ def test_a_target_of_many_numbers_is_amounts_unless_they_are_codes(run, data):
     Path("prices").mkdir()
     pq.write_table(pa.table({"size": sizes, "price": sizes / 4}), "prices/a.parquet")
     Path("prices.csv").write_text("size,price\n" + "".join(f"{n},{n / 4}\n" for n in sizes))
-    status, printed, _ = run(f"fit {data} -t price")
+    status, printed, _ = run(f"fit {data} --no-validation -t price")
     assert status == 0 and parse(printed).kind.name == "amounts"
-    status, printed, _ = run(f"fit {data} -t price --categorical price")
+    status, printed, _ = run(f"fit {data} --no-validation -t price --categorical price")
     assert status == 0 and len(RuleList.parse(printed).target.classes) == 30
 
 

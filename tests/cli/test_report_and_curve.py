@@ -10,7 +10,7 @@ import pytest
 from antrules import RuleList
 from antrules.cli import main
 
-QUICK = "--resamples 0 --no-curve"
+QUICK = "--resamples 0 --bootstraps 0 --no-curve --no-peers"
 
 
 def antrules(line):
@@ -44,7 +44,7 @@ def test_the_saved_rules_are_the_reported_ones(tmp_path):
 
 
 def test_a_rule_file_is_tested_on_new_rows(capsys):
-    antrules("fit train.csv --target outcome --out m.rules")
+    antrules("fit train.csv --target outcome --no-validation --out m.rules")
     assert antrules(f"report train.csv --rules m.rules --test all.csv {QUICK}") == 0
     page, notes = capsys.readouterr()
     assert "of the 100 held-out rows" in page
@@ -86,7 +86,7 @@ def test_subgroups_may_go_by_a_column_that_the_learner_does_not_see(capsys, opti
     ],
 )
 def test_refusals_write_nothing(capsys, line, message):
-    antrules("fit all.csv --target outcome --out m.rules")
+    antrules("fit all.csv --target outcome --no-validation --out m.rules")
     assert antrules(f"{line} --out page.html") == 1
     assert message in capsys.readouterr().err
     assert not Path("page.html").exists()
@@ -111,7 +111,7 @@ def test_a_weighted_model_is_tested_with_its_recorded_weight(capsys, kind):
         weights = np.arange(len(table)) % 5 + (1 if kind else 0.5)
         table.assign(w=weights).to_csv(f"{name}.csv", index=False)
     antrules(f"fit train.csv --target outcome --weight w {kind} --no-validation --out m.rules")
-    assert antrules(f"report train.csv --rules m.rules --test test.csv {QUICK} --no-peers") == 0
+    assert antrules(f"report train.csv --rules m.rules --test test.csv {QUICK}") == 0
     page = capsys.readouterr().out
     assert "learned from 300 rows" in page
     assert "of the 100 held-out rows" in page
@@ -126,7 +126,7 @@ def test_a_lenders_options_and_the_tables_as_files():
     )
     line += " --positive bad --challenger old.rules --gain 1 --loss 4"
     line += " --labels words.csv --save-tables data"
-    assert antrules(f"{line} {QUICK} --no-peers --save-rules new.rules --out page.html") == 0
+    assert antrules(f"{line} {QUICK} --save-rules new.rules --out page.html") == 0
     assert "Debt ratio" in Path("page.html").read_text(encoding="utf-8")
     assert "Too high" in Path("new.rules").read_text(encoding="utf-8")
     assert "'=Too high, by far" in pd.read_csv("data/reasons.csv")["reason"].tolist()

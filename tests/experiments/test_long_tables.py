@@ -63,7 +63,7 @@ def test_a_folder_gives_the_figures_of_one_file(tmp_path, monkeypatch, capsys):
         return [line for line in capsys.readouterr().out.splitlines() if "seconds" not in line]
 
     assert figures("parts") == figures("whole.parquet")
-    quick = "--no-curve --resamples 0 --no-peers --out page.html"
+    quick = "--no-curve --resamples 0 --bootstraps 0 --no-peers --out page.html"
     assert main(f"report parts -t y -a cn2 --by z --ignore z --time day {quick}".split()) == 0
     assert "Risks, by z" in Path("page.html").read_text(encoding="utf-8")
 
@@ -99,7 +99,7 @@ def test_test_rows_are_never_sampled(sampling, capsys):
 
 def test_a_finished_model_is_reported_on_every_row(sampling):
     rules = RISKY.refit(TABLE, TABLE["y"])
-    quick = {"resamples": 0, "curve": False}
+    quick = {"resamples": 0, "bootstraps": 0, "curve": False}
     report = make_report(rules, LAZY[["x", "z"]], LAZY["y"], **quick)
     assert report.training.n_rows == 3000
     assert (
@@ -108,7 +108,9 @@ def test_a_finished_model_is_reported_on_every_row(sampling):
     rules.save("m.rules")
     for data in ("parts", "whole.parquet"):
         assert (
-            main(f"report {data} --rules m.rules --no-curve --resamples 0 -o {data}.html".split())
+            main(
+                f"report {data} --rules m.rules --no-curve --resamples 0 --bootstraps 0 -o {data}.html".split()
+            )
             == 0
         )
     sources = re.compile('<dl id="sources">.*?</dl>', re.DOTALL)  # with their names and digests

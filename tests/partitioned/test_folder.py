@@ -54,7 +54,7 @@ def test_a_folder_gives_the_rules_of_one_file(run, folder, options, labels, monk
     monkeypatch.setattr("antrules.tables.formats.parquet.BATCH_CELLS", 1)  # several batches a file
     frame = FRAME.assign(w=np.arange(len(FRAME)) % 3, id=[f"c{n}" for n in range(len(FRAME))])
     frame["y"] = pd.Series(labels[pd.factorize(frame.y)[0]]).where(frame.index >= 40)
-    options = options.split()
+    options = [*options.split(), "--no-validation"]
     frame.to_parquet(folder.with_suffix(".parquet"))
     pieces = cut(frame, [30, 30, 5000])
     write(folder, [*pieces[:-1], pieces[-1][frame.columns[::-1]]])
