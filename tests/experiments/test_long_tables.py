@@ -106,13 +106,9 @@ def test_a_finished_model_is_reported_on_every_row(sampling):
         report.training.figures == make_report(rules, TABLE, TABLE["y"], **quick).training.figures
     )
     rules.save("m.rules")
+    options = "--no-curve --resamples 0 --bootstraps 0"
     for data in ("parts", "whole.parquet"):
-        assert (
-            main(
-                f"report {data} --rules m.rules --no-curve --resamples 0 --bootstraps 0 -o {data}.html".split()
-            )
-            == 0
-        )
+        assert main(f"report {data} --rules m.rules {options} -o {data}.html".split()) == 0
     sources = re.compile('<dl id="sources">.*?</dl>', re.DOTALL)  # with their names and digests
     pages = [Path(f"{data}.html").read_text("utf-8") for data in ("whole.parquet", "parts")]
     assert sources.sub("", pages[0]) == sources.sub("", pages[1])

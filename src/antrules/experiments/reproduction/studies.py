@@ -52,8 +52,9 @@ class Reproduction(Results):
                 texts[f"tables/{name}.md"] = grid.markdown()
                 texts[f"tables/{name}.tex"] = grid.latex()
             for name, figure in section.figures.items():
-                for suffix in ("png", "pdf"):
-                    save_figure(figure, folder / "figures" / f"{name}.{suffix}")
+                save_figure(figure, folder / "figures" / f"{name}.png")
+                figure.set_layout_engine("none")  # working it out again takes as long as drawing
+                save_figure(figure, folder / "figures" / f"{name}.pdf")
         texts["index.html"] = self._page(folder / "figures")
         for name, text in texts.items():
             with replacing(folder / name) as stream:
