@@ -42,11 +42,12 @@ OUTCOMES = {  # each model's columns, by the name of their argument
 }
 HEADS = {
     "list": "target outcome: bad, good",
-    "card": "target outcome: bad, good\npoints for bad: 0 is even odds, and 5 more double them",
+    "card": "target outcome: bad, good\n"
+    "points for bad: 0 is even odds, and 5 more double them\nSTART -8",
     "amounts": "target loss (amount)\nSTART 900\nADD -9 PER age0 FROM 18 TO 90",
     "tariff": "target claims (rate per years)\nSTART 0.2",
     "survival": "target days (time to closed, risk by 365)\n"
-    "points for closed: 0 is the baseline, and 5 more double the hazard",
+    "points for closed: 0 is the baseline, and 5 more double the hazard\nSTART 0",
 }
 QUICK_REPORT = {"resamples": 0, "bootstraps": 0, "curve": False, "peers": False}
 # Started by a small process of its own, as a child's peak memory begins at its parent's.
