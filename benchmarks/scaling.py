@@ -3,7 +3,7 @@
   growth      time and extra memory for ten times the rows, and for ten times the columns
   awkward     wide, many-class, high-cardinality, rare-class and mostly-missing tables
   interrupt   from SIGINT to the end of `antrules fit`, while it searches and while it compiles
-  large       lists and scorecards against LightGBM on 10 million rows; it runs only when named
+  large       lists and scorecards on 10 million rows, and on a tenth; it runs only when named
 
 A candidate is an ant's rule. cAnt-MinerPB's are estimated as its ants times its list's length.
 Where a learner does not count its candidates, its time is divided by the rules that it finds.
@@ -19,7 +19,6 @@ import time
 import warnings
 from functools import partial
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -27,14 +26,13 @@ from sklearn.base import is_regressor
 from sklearn.metrics import log_loss, mean_squared_error
 
 import antrules
-from antrules.constraints.problem import Problem
-from antrules.estimators import ALGORITHMS, REGRESSORS
+from antrules.estimators import ALGORITHMS, LEARNERS, REGRESSORS
 from benchmarks.command_line import ANTRULES, with_bytecode
 from benchmarks.generated import PLANTED, WITH_RARE, generate
 from benchmarks.peers.protocol import measured
 
 OUR_OWN = ("colony", "scorecard")  # their work is set by the table, so their whole time counts
-TASKS = ("classes", "amounts")
+PEERS = {"classes": "LGBMClassifier", "amounts": "LGBMRegressor"}
 LEAST_MB = 1  # smaller amounts cannot be told from the allocator's own
 LONGER = {  # so that the search is still running when the signal comes
     "ant-miner": ("--set", "convergence=3000"),
@@ -82,13 +80,19 @@ def amounts_of(y):
     return pd.factorize(y, sort=True)[0] + np.random.default_rng(0).normal(size=len(y))
 
 
+def first_rows(X, y, n_rows):
+    """An outcome of several parts is a dict."""
+    is_compound = isinstance(y, dict)
+    return X[:n_rows], {part: y[part][:n_rows] for part in y} if is_compound else y[:n_rows]
+
+
 def fit_apart(model, X, y, limit=None, describe=lambda model: None):
     """The cost of a fit in a process of its own, and a description. None past the time limit."""
     y = amounts_of(y) if is_regressor(model) and isinstance(y, pd.Series) else y
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def fit():
-        model.fit(X[:20], y[:20])  # a new process first has to map its parent's pages
+        model.fit(*first_rows(X, y, 200))  # a new process first has to map its parent's pages
         sender.send("ready")
         ctypes.CDLL(None).malloc_trim(0)  # or the fit would reuse freed memory unseen
         with measured() as cost:
@@ -189,35 +193,34 @@ def interrupt(arguments):
 
 
 def large(arguments):
-    from lightgbm import LGBMClassifier, LGBMRegressor
+    import lightgbm
 
     threads = arguments.threads
     for task in arguments.tasks:
         (X, y), (new, truth) = smooth(0, arguments.large_rows, task), smooth(1, 1_000_000, task)
-        names, boosted = (ALGORITHMS, LGBMClassifier)
-        if task == "amounts":
-            names, boosted = REGRESSORS, LGBMRegressor
-        describe = partial(held_out_loss, X=new, y=truth)
-        peer, loss = fit_apart(boosted(n_jobs=threads, verbose=-1), X, y, describe=describe)
-        print(f"{len(X):,} rows of {X.nbytes / 1e6:.0f} MB, {threads} thread(s).")
-        print(f"{'LightGBM':20}{peer.seconds:5.1f} s, {peer.extra_mb:.0f} MB extra, {loss}")
-        models = {names[own]: None for own in OUR_OWN if own in arguments.learners}
-        for name in models:
-            model = models[name] = getattr(antrules, name)(n_jobs=threads)
-            model.fit(X[:450_000, :1], y[:450_000])  # so that every kernel is loaded
+        describe, peer = partial(held_out_figure, X=new, y=truth), None
+        print(f"{task}: {len(X):,} rows of {X.nbytes / 1e6:.0f} MB, {threads} thread(s).")
+        if task in PEERS and not arguments.no_peer:
+            boosted = getattr(lightgbm, PEERS[task])(n_jobs=threads, verbose=-1)
+            peer, loss = fit_apart(boosted, X, y, describe=describe)
+            print(f"{'LightGBM':20}{peer.seconds:5.1f} s, {peer.extra_mb:.0f} MB extra, {loss}")
+        for name in (LEARNERS[task][own] for own in OUR_OWN if own in arguments.learners):
+            model = getattr(antrules, name)(n_jobs=threads)
+            model.fit(*first_rows(X[:, :1], y, 450_000))  # so that every kernel is loaded
+            tenth, _ = fit_apart(model, *first_rows(X, y, len(X) // 10))
             ours, loss = fit_apart(model, X, y, describe=describe)
-            lead, share = peer.seconds / ours.seconds, ours.extra_mb * 2**20 / X.nbytes
+            share = ours.extra_mb * 2**20 / X.nbytes
+            growth = ours.seconds / tenth.seconds, ours.extra_mb / max(tenth.extra_mb, LEAST_MB)
+            lead = peer and peer.seconds / ours.seconds
             print(
-                f"{name:20}{ours.seconds:5.1f} s, {lead:.1f}x{verdict(lead >= 10)}; "
-                f"{ours.extra_mb:.0f} MB extra, {share:.2f} of the input{verdict(share <= 0.5)}; "
-                f"{loss}",
+                f"{name:20}{ours.seconds:5.1f} s"
+                + (f", {lead:.1f}x{verdict(lead >= 10)}" if lead else ""),
+                f"{ours.extra_mb:.0f} MB extra, {share:.2f} of the input{verdict(share <= 0.5)}",
+                f"{growth[0]:.1f}x / {growth[1]:.1f}x a tenth's{verdict(max(growth) <= 12)}",
+                loss,
+                sep="; ",
                 flush=True,
             )
-        never = property(lambda _: False, lambda *_: None)
-        for name, model in models.items():
-            with patch.object(Problem, "is_sampled", never, create=True):
-                ours, loss = fit_apart(model, X, y, describe=describe)
-            print(f"{name:20}{ours.seconds:5.1f} s unrefined, {loss}", flush=True)
 
 
 def smooth(seed, n_rows, task):
@@ -228,11 +231,19 @@ def smooth(seed, n_rows, task):
     score += (X[:, 6] + 0.5) * X[:, 7]
     if task == "amounts":
         return X, score + random.standard_normal(n_rows)
-    return X, (score + random.logistic(size=n_rows) > 1).astype(np.int8)
+    if task == "classes":
+        return X, (score + random.logistic(size=n_rows) > 1).astype(np.int8)
+    rates, spans = np.exp(score / 3 - 2), random.uniform(0.1, 1, n_rows)
+    if task == "rates":
+        return X, {"y": random.poisson(rates * spans), "exposure": spans}
+    lives = random.standard_exponential(n_rows) / rates
+    return X, {"y": np.minimum(lives, 5 * spans), "event": lives < 5 * spans}
 
 
-def held_out_loss(model, X, y):
+def held_out_figure(model, X, y):
     size = f", {model.rules_.n_conditions} conditions" if hasattr(model, "rules_") else ""
+    if isinstance(y, dict):
+        return f"score {model.score(X, y):.4f}{size}"
     if hasattr(model, "classes_"):
         return f"log loss {log_loss(y, model.predict_proba(X)):.4f}{size}"
     return f"squared error {mean_squared_error(y, model.predict(X)):.4f}{size}"
@@ -256,7 +267,8 @@ def main():
     add("--rows", type=int, default=1_000, help="of the smallest table in `growth`")
     add("--limit", type=float, default=5, help="seconds for a fit; `growth` allows three times it")
     add("--large-rows", type=int, default=10_000_000)
-    add("--tasks", nargs="+", choices=TASKS, default=TASKS, help="for `large`")
+    add("--tasks", nargs="+", choices=LEARNERS, default=list(LEARNERS), help="for `large`")
+    add("--no-peer", action="store_true", help="leave LightGBM out of `large`")
     add("--threads", type=int, default=1, help="for `large`; the others use one")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")

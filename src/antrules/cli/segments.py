@@ -22,6 +22,9 @@ def segments(
         Option(metavar="LABEL", help="The event. For amounts: high, the default, or low."),
     ] = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="The search's random seed.")] = 0,
+    jobs: Annotated[
+        int, Option(metavar="N", help="Threads to use. Default: every core.", show_default=False)
+    ] = -1,
     out: RulesOut = None,
 ) -> None:
     """Find a few short rules, each with a high rate by itself and each adding new cases.
@@ -33,7 +36,7 @@ def segments(
     rows = labelling.read(data)
     note("\n".join(summary(rows)))
     with progress_bar("Searching"):
-        found = segments_of(rows.cases, n, positive, seed)
+        found = segments_of(rows.cases, n, positive, seed, jobs)
     (note if out == STANDARD else write_text)(found.summary())
     if out:
         write_text(str(as_in_file(found, rows.target, labelling)), out)
