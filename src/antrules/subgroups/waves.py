@@ -24,10 +24,13 @@ class Waves:
         rules = Rules.empty(_ANTS * math.ceil(n_columns / _ANTS))
         trails = np.ones((n_columns + 1, n_columns), np.float32)
         scan(ground, self.of_all_rows, rules, 0)
+        polished = set[float]()  # rules are told apart by their worths
         for wave in np.arange(len(rules.worths)).reshape(-1, _ANTS):
             self._walk(ground, rules, trails, wave.tolist())
-            _, distinct = np.unique(-rules.worths[wave].round(6), return_index=True)
-            best = wave[distinct[:_POLISHED]].tolist()
+            worths, distinct = np.unique(-rules.worths[wave].round(6), return_index=True)
+            leading = zip(worths[:_POLISHED].tolist(), wave[distinct].tolist(), strict=False)
+            best = [ant for worth, ant in leading if worth not in polished]
+            polished.update(worths[:_POLISHED].tolist())
             self.job.map(lambda ant: polish(ground, self.spaces[ant % _ANTS], rules, ant), best)
             for ant in sorted(best, key=lambda ant: -rules.worths[ant]):
                 yield rules.columns[ant], rules.masks[ant]
