@@ -92,7 +92,7 @@ class SearchContext:
         cells = len(self.order) * (len(self.bins) + tuning.COLUMNS_OF_OVERHEAD)
         work = tuning.WORK * cells**tuning.WORK_GROWTH
         pairs = min(max(utility.scores.shape[1], 2), tuning.MANY_CLASSES) / 2
-        return self.options.effort * work * pairs**tuning.CLASS_GROWTH
+        return self.options.effort * utility.effort * work * pairs**tuning.CLASS_GROWTH
 
     def search(self, utility: Utility, abandoned: Event | None = None) -> Search:
         problem, options, order, job = self.problem, self.options, self.order, self.problem.job

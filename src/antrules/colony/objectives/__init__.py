@@ -22,6 +22,7 @@ class Utility:
     is_graded: bool  # if not, the candidates are the classes
     # What a nat of luck in the real targets gains, in nats of a penalty that assumes there is none.
     luck: float = 1.0
+    effort: float = 1.0  # the share of the usual search that the evidence is worth
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from antrules.stats.rounding import significant
 _FEWEST_TAUGHT = 20  # rows
 _WIDEST = 2.8  # of the candidates' logarithms, without a teacher
 _MOST_PRIOR_EVENTS = 20  # that pull a rule's rate towards the usual one
+_ROWS_AN_EVENT = 8  # at most, that count towards the budget; further ones add little evidence
 # Penalties are in nats of likelihood, for each nat of a rule.
 _EVENT_PENALTY = 1e-4  # adds to NOISE_PENALTY for each event, so that a rule must also matter
 _TAUGHT_PENALTY = 0.055  # when a teacher is imitated,
@@ -90,7 +91,9 @@ class RateObjective:
         loadings = np.column_stack([2 * once - twice, twice - once])
         criterion = FixedPenalty(penalty / self.detail)
         factors = (factors / dispersion).astype(np.float32)
-        return Utility(loadings, factors, criterion, candidates[:, None], True)
+        events = np.count_nonzero(self.at_risk.observed) / len(self.at_risk.observed)
+        effort = min(_ROWS_AN_EVENT * events, 1) ** tuning.WORK_GROWTH
+        return Utility(loadings, factors, criterion, candidates[:, None], True, effort=effort)
 
     def summarise(self, deciding: np.ndarray, n_rules: int, support: np.ndarray) -> Summary:
         """Each rule's rate goes no further from the usual one than its events bear out."""

@@ -1,5 +1,7 @@
 """The teacher for rates and hazards: a ridge regression of their logarithm, then boosted trees."""
 
+from functools import partial
+
 import numpy as np
 
 from antrules.binning.coarse import CoarseCases
@@ -12,6 +14,7 @@ from antrules.compiled.job import Job
 from antrules.stats.losses import Loss, SquaredError
 
 _NEWTON_STEPS = 3
+_BLOCK_ROWS = 4096  # whose inputs stay in the processor's cache
 _RIDGE = 10.0  # the prior precision is this * sqrt(inputs)
 _CHANCE_NATS = 2.5  # that the regression must gain on rows that it has not seen
 _TOLERANCE, _MOST_TOLERANCE = 0.1, 20  # of its gain, that an exact list may lack; in nats
@@ -29,7 +32,7 @@ class RateTeacher:
         bins, n_real = with_synthetic(rows, n_wanted(rows, 2, detail), job), len(rows.classes)
         self.loss, start = loss, np.zeros(n_real)
         residuals, curvature, _ = loss.in_nats(start)
-        totals, unseen = _ridge_totals(linear_inputs(rows, bins), loss)
+        totals, unseen = _ridge_totals(linear_inputs(rows, bins), loss, job)
         self.dispersion = loss.dispersion(unseen)
         # A score test of the predictions that each row had no part in.
         terms = (unseen - np.average(unseen, weights=curvature)) * residuals
@@ -75,21 +78,31 @@ class RateTeacher:
         return max(self.loss.value(totals) / self.dispersion, 0.0)
 
 
-def _ridge_totals(inputs: np.ndarray, loss: Loss) -> tuple[np.ndarray, np.ndarray]:
+def _ridge_totals(inputs: np.ndarray, loss: Loss, job: Job) -> tuple[np.ndarray, np.ndarray]:
     """For all the rows; and about what each real row would get from a fit without it."""
     n_real = len(loss.targets)
     inputs = np.vstack([inputs, np.ones((1, inputs.shape[1]), np.float32)])
     real, totals = inputs[:, :n_real], np.zeros(n_real)
+    blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, n_real, _BLOCK_ROWS)]
     prior = np.append(np.full(len(inputs) - 1, _RIDGE * len(inputs) ** 0.5), 1e-6)
     coefficients = np.zeros(len(inputs))
+
+    def gram(roots: np.ndarray, rows: slice) -> np.ndarray:
+        scaled = real[:, rows] * roots[rows]
+        return scaled @ scaled.T
+
+    def variances_of(rows: slice) -> np.ndarray:
+        return np.einsum("ij,ij->j", inverse.astype(np.float32) @ real[:, rows], real[:, rows])
+
     for _ in range(_NEWTON_STEPS):
         residuals, curvature, _ = loss.in_nats(totals)
-        inverse = np.linalg.inv(real * curvature.astype(np.float32) @ real.T + np.diag(prior))
+        grams = job.map(partial(gram, np.sqrt(curvature, dtype=np.float32)), blocks)
+        inverse = np.linalg.inv(sum(grams, np.diag(prior)))
         step = inverse @ (real @ residuals.astype(np.float32) - prior * coefficients)
         change = step.astype(np.float32) @ real
         share = loss.safe_share(totals, change)
         coefficients, totals = coefficients + share * step, totals + share * change
     residuals, curvature, _ = loss.in_nats(totals)
-    variances = (inverse.astype(np.float32) @ real * real).sum(axis=0)
+    variances = np.concatenate(job.map(variances_of, blocks))
     unseen = totals - variances * residuals / np.maximum(1 - variances * curvature, 0.1)
     return coefficients.astype(np.float32) @ inputs, unseen
