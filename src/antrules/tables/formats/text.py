@@ -16,6 +16,7 @@ _ENCODINGS = (
     *("cp1251", "koi8-r", "gb18030", "cp932", "cp949", "big5hkscs"),
 )
 _WORD = re.compile(rb"[A-Za-z]{0,20}+[\x80-\xff][\x40-\xff]*")
+_CR, _LF = b"\r\n"
 _SAMPLE_BYTES = 2**16
 
 
@@ -45,7 +46,7 @@ class Text:
     def _counted(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         try:
             for chunk in chunks:
-                self._n_lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+                self._n_lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == _LF))
                 yield chunk
         except UnicodeDecodeError as error:
             raise self._source.error(
@@ -61,10 +62,13 @@ def lines_of(block: bytes) -> list[str]:
 
 def _tidied(text: bytes) -> bytes:
     """Without byte order marks, NULs and carriage returns."""
-    for old, new in (codecs.BOM_UTF8, b""), (b"\0", b""), (b"\r\n", b"\n"), (b"\r", b"\n"):
-        if old[:1] in text:  # a single byte is found far more quickly
-            text = text.replace(old, new)
-    return text
+    for unwanted in (codecs.BOM_UTF8, b"\0"):
+        if unwanted[:1] in text:  # a single byte is found far more quickly
+            text = text.replace(unwanted, b"")
+    codes = np.frombuffer(text, np.uint8)
+    if b"\r" in text and (codes[-1] == _CR or (codes[1:][codes[:-1] == _CR] != _LF).any()):
+        return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return text.replace(b"\r", b"")  # each is before a line feed; the pair is slower to find
 
 
 def _in_utf8(source: Source, chunks: Iterator[bytes]) -> Iterator[bytes]:
