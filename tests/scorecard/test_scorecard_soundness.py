@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from antrules import ScorecardClassifier, ScorecardRegressor
 from antrules.model.characteristics import Role
-from antrules.scorecard.notes import REVERSED, ZIGZAG
+from antrules.model.inspection.notes import REVERSED, ZIGZAG
 from benchmarks import rough_tables
 from benchmarks.peers.soundness import objections
 

@@ -48,15 +48,15 @@ FOR_RATES = FOR_HAZARDS._replace(
 
 
 class _AtRiskResponse(Response):
-    rates: tuning.Rates
+    pricing: tuning.Pricing
 
     def totals(self, order: np.ndarray, offsets: list[np.ndarray | float]) -> Totals:
         loss = self.problem.at_risk.take(order).loss(self.problem.goal, offsets[0])
-        return OneTotal(loss.start(), loss, self.rates)
+        return OneTotal(loss.start(), loss, self.pricing)
 
 
 class RateResponse(_AtRiskResponse):
-    link, rates = LOG, FOR_RATES
+    link, pricing = LOG, FOR_RATES
 
     def __init__(self, problem: Problem, linear: bool) -> None:
         super().__init__(problem)
@@ -70,7 +70,7 @@ class RateResponse(_AtRiskResponse):
 
 
 class SurvivalResponse(_AtRiskResponse):
-    is_whole, rates = True, FOR_HAZARDS
+    is_whole, pricing = True, FOR_HAZARDS
 
     def __init__(self, problem: Problem, points_to_double: int, stated: Scale | None) -> None:
         super().__init__(problem)

@@ -16,25 +16,24 @@ from antrules.binning.bins import (
 )
 from antrules.binning.coarse import HASH_MULTIPLIER, CoarseBins, coarsened, row_hashes
 from antrules.binning.cuts import FEW_VALUES
+from antrules.compiled.packed import packed
 from antrules.constraints.binning import CutBins
 from antrules.frames.cells import Cells as ColumnCells
 from antrules.frames.columns import FEWEST_ROWS_NAMED, Form, Kind
-from antrules.scorecard import histograms as kinds
+from antrules.scorecard import facts as kinds
 from antrules.scorecard import tuning
 from antrules.scorecard.binwise import standardise, sum_bins, tally
 from antrules.scorecard.cuts import oddness, round_ends
 from antrules.scorecard.factors import (
-    COLUMN_SHIFT,
     EXCEPT,
     LAST_BIN,
-    LOW_SHIFT,
-    NO_FACTOR,
     RAMP,
     WITHIN,
     Cells,
     pack,
     unpack,
 )
+from antrules.scorecard.facts import ColumnFacts
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class Columns(CoarseBins):
         self.kinds = _allowed_kinds(self.counts, self.has_order, negations)
         numbers = np.zeros((len(bins) if linear else 0, len(weights)), np.float32)
         self.cells = Cells(bins, numbers, np.zeros(self.counts.shape, np.float32))
-        self.centres = np.zeros_like(self.cells.knots)  # see Scan
+        self.centres = np.zeros_like(self.cells.knots)
         self.grouped: dict[int, GroupBins] = {}
         self.knots: dict[int, Knots] = {}
         weights = weights[order]
@@ -101,6 +100,9 @@ class Columns(CoarseBins):
                 self.oddness[column, 1 : len(cuts) + 1] = oddness(meaning.highs, cuts)
         self.sizes = np.ones(self.counts.shape, np.int64)  # how many values each bin names
         self.medians = np.count_nonzero(known < known[:, -1:] / 2, axis=1) + 1
+        by_column = self.n_bins, self.has_order, self.medians, self.kinds, self.kinds_alone
+        by_bin = self.cells.knots, self.centres, self.oddness, self.sizes
+        self.facts = packed(ColumnFacts(*by_column, *by_bin))
 
     def _allow_ramps(self, column: int, weights: np.ndarray) -> None:
         meaning, counts, bins = self.meaning(column), self.counts[column], self.cells.bins[column]
@@ -149,21 +151,15 @@ class Columns(CoarseBins):
         self.n_bins[column] = self.n_rivals[column] = meaning.n_bins
         self.sizes[column, FIRST_CATEGORY_BIN : meaning.n_bins] = [*map(len, members)]
 
-    def sizes_of(self, factors: np.ndarray) -> np.ndarray:
-        """The conditions in each row of `factors`. A group counts one for each value."""
-        is_factor = factors != NO_FACTOR
-        known = factors * is_factor
-        return (self.sizes[known >> COLUMN_SHIFT, known >> LOW_SHIFT & LAST_BIN] * is_factor).sum(1)
-
     def are_named(self, names: tuple[str, ...]) -> np.ndarray:
         return np.array([meaning.column.name in names for meaning in self.fine.columns], bool)
 
     def running_sums(
-        self, support: np.ndarray, gradient: np.ndarray, curvature: np.ndarray
+        self, support: np.ndarray, gradient: np.ndarray, curvature: np.ndarray, columns: slice
     ) -> np.ndarray:
         """Columns x bins x 3: the sums over bins 1 to each."""
-        sums = np.zeros((*self.counts.shape, 3))
-        sum_bins(self.cells.bins, support, gradient, curvature, sums)
+        sums = np.zeros((*self.counts[columns].shape, 3))
+        sum_bins(self.cells.bins[columns], support, gradient, curvature, sums)
         sums[:, 0] = 0
         return sums.cumsum(axis=1)
 

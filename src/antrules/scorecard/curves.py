@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from antrules.scorecard.columns import Columns
-from antrules.scorecard.factors import RAMP, Product, pack, side_of, unpack
+from antrules.scorecard.factors import RAMP, Product, cut_of, is_ramp, pack, unpack
 
 _NEAR = 4  # bins
 _SHORT = 0.15  # of the way from a knot to its anchor
@@ -17,8 +17,8 @@ def ramps_of(terms: list[Product]) -> dict[int, Ramps]:
     """By column, those that stand alone."""
     found: dict[int, Ramps] = {}
     for at, term in enumerate(terms):
-        column, kind, low, high, _ = unpack(term[0])
-        if kind == RAMP and len(term) == 1:
+        if len(term) == 1 and is_ramp(term[0]):
+            column, _, low, high, _ = unpack(term[0])
             found.setdefault(column, {})[at] = low, high
     return found
 
@@ -27,8 +27,9 @@ def _knots_of(ramps: Ramps) -> list[int]:
     return sorted({knot for ends in ramps.values() for knot in ends})
 
 
-def anchors_of(ramps: Ramps, median: int) -> list[int]:
+def anchors_of(ramps: Ramps, columns: Columns, column: int) -> list[int]:
     """The two knots nearest to a column's median."""
+    median = int(columns.medians[column])
     return sorted(_knots_of(ramps), key=lambda knot: abs(knot - median))[:2]
 
 
@@ -38,9 +39,9 @@ def anchored(terms: list[Product], columns: Columns, turn: int) -> list[Product]
     Adding, dropping or moving any other knot then changes just one term.
     """
     curves = ramps_of(terms)
-    changed = [term for at, term in enumerate(terms) if not any(at in c for c in curves.values())]
+    changed = [term for term in terms if len(term) > 1 or not is_ramp(term[0])]
     for column, ramps in curves.items():
-        anchor, knots = anchors_of(ramps, columns.medians[column])[turn % 2], _knots_of(ramps)
+        anchor, knots = anchors_of(ramps, columns, column)[turn % 2], _knots_of(ramps)
         at_knot = columns.cells.knots[column].tolist()
         for start, end in pairwise(knots):
             low, high = (start, anchor) if start < anchor else (anchor, end)
@@ -57,7 +58,7 @@ def between_near_knots(terms: list[Product], columns: Columns) -> list[Product]:
     """Ramps to the knots between two that lie close, since one may do for both."""
     found: list[Product] = []
     for column, ramps in ramps_of(terms).items():
-        anchor, at_knot = anchors_of(ramps, columns.medians[column])[0], columns.cells.knots[column]
+        anchor, at_knot = anchors_of(ramps, columns, column)[0], columns.cells.knots[column]
         for start, end in pairwise(_knots_of(ramps)):
             for knot in range(start + 1, end if end - start <= _NEAR else start):
                 if at_knot[knot] != at_knot[anchor]:
@@ -69,9 +70,8 @@ def steps_as_ramps(terms: list[Product], knots: np.ndarray) -> list[Product]:
     """Within a curve, a step can only be a steep piece."""
     curved, changed = ramps_of(terms), list[Product]()
     for term in terms:
-        column, kind, low, high, _ = unpack(term[0])
-        if len(term) == 1 and column in curved and kind != RAMP and side_of(term[0]):
-            cut = low - 1 if low > 1 else high
+        column, cut = unpack(term[0])[0], cut_of(term[0])
+        if len(term) == 1 and column in curved and cut:
             if knots[column, cut] < knots[column, cut + 1]:
                 changed.append((pack(column, RAMP, cut, cut + 1, 0),))
         else:

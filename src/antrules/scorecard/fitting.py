@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -71,12 +72,11 @@ class ScorecardFit:
         if self.problem.min_support > 1 and not self.problem.is_whole:
             self._drop_unsupported()
         if len(self.given) > 1:
-            for output in range(len(self.given)):
-                self._fit_points(output, rounded=False)
+            self._fit_all_points(rounded=False)
         pinned = self.problem.constraints.pinned.rules
         starts, terms = [], [term for term in pinned if not math.isnan(term.points)]
-        for output, given in enumerate(self.given):
-            start, *fitted = self._fit_points(output, rounded=True)
+        all_fitted = self._fit_all_points(rounded=True)
+        for given, (start, *fitted) in zip(self.given, all_fitted, strict=True):
             n_pinned = len(given.terms) - 1
             starts.append(start.points)
             terms += fitted[:n_pinned]
@@ -135,13 +135,19 @@ class ScorecardFit:
         for search in searches:
             search.keep([next(supports) >= self.problem.min_support for _ in search.chosen])
 
+    def _fit_all_points(self, rounded: bool) -> list[list[Term]]:
+        fitted: dict[int, list[Term]] = {}
+        for turn in self.learner.turns(range(len(self.given))):
+            found = self.problem.job.map(partial(self._fit_points, rounded=rounded), turn)
+            fitted.update(zip(turn, found, strict=True))
+        return [fitted[output] for output in range(len(fitted))]
+
     def _fit_points(self, output: int, rounded: bool) -> list[Term]:
         """Fit one total with the others held still. Returns its terms if they are rounded."""
-        self.problem.job.check()
         given, search = self.given[output], self.learner.searches[output]
-        features = Features(given.features, search.chosen, self.columns.cells)
-        bounds = Bounds.of_signs(np.array([*given.signs, *search.signs(search.chosen)]))
-        loss = self.learner.loss(output, self.learner.rates.final_real_share)
+        features = Features(given.features, search.chosen, self.columns.cells, self.problem.job)
+        bounds = Bounds.of_signs(np.array([*given.signs, *search.signs()]))
+        loss = self.learner.loss(output, self.learner.pricing.final_real_share)
         n_steps = _NEWTON_STEPS if len(self.given) == 1 else _STEPS_IN_TURN
         estimate = fit_points(features, search.points, bounds, loss, n_steps)
         terms: list[Term] = []

@@ -4,23 +4,61 @@ With so few terms, BLAS spends as long on packing the matrix as on multiplying i
 """
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from antrules.compiled.jit import as_index, as_single, kernel, subkernel
+from antrules.compiled.job import Job
+from antrules.compiled.lanes import LANES, aligned
+from antrules.scorecard.blocks import row_blocks
+from antrules.scorecard.factors import Cells, write_values
 
 JITTER = 2e-5  # keeps a Gram matrix that was summed in float32 positive definite
-ROW_MULTIPLE = 32  # with a multiple of so many rows, no loop has a slow remainder
+# The further sums of each term: its support; its product with itself, without the ridge; and its
+# products with itself and with the start, when each row counts as much as its surprise.
+SUPPORT, SQUARE, SURPRISED_SQUARE, SURPRISED_SUM = range(4)
+UNKNOWN = np.zeros(0, np.float32)
+_ROW_MULTIPLE = 32  # with a multiple of so many rows, no loop has a slow remainder
 _CHUNK = 1024  # rows
+_BLOCK_VALUES = 250_000  # terms times rows, that are worth a thread
 
 Three = tuple[float, float, float]
 
 
-def gram_of(features: np.ndarray, ridge: float) -> np.ndarray:
-    """Of terms x rows, in float32. All terms but the first, which is the start, get the ridge."""
-    gram = np.zeros((len(features),) * 2)
-    _sum_products(features, float(ridge), gram)
-    return gram
+class LeastSquares(NamedTuple):
+    """Weighted rows whose sum of squares is twice the loss in nats. All numbers are float32."""
+
+    cells: Cells
+    fixed: np.ndarray  # the terms that always stay x rows; the first is the start
+    roots: np.ndarray  # the square root of each row's weight
+    targets: np.ndarray  # times `roots`
+    support: np.ndarray = UNKNOWN  # what each row counts for itself
+    surprises: np.ndarray = UNKNOWN  # its squared residual, over what the loss expects of it
+
+
+def blocks_for(terms: np.ndarray, n_rows: int) -> list[slice]:
+    return row_blocks(n_rows, _BLOCK_VALUES / len(terms))
+
+
+def gram_of(
+    terms: np.ndarray, rows: LeastSquares, ridge: float, job: Job, only_targets: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """The Gram matrix of the terms and then the targets, with 0 in its corner; and further sums.
+
+    All terms but the first get the ridge. With `only_targets`, just the last row is right.
+    """
+    blocks, size = blocks_for(terms, len(rows.roots)), len(terms) + 1
+    parts = np.zeros((len(blocks), size + 4, size))
+    first = len(terms) * only_targets
+
+    def add(at: int) -> None:
+        values = aligned(size, _CHUNK + LANES)  # an odd number of lines uses all of the cache
+        _sum_products(terms, rows, first, blocks[at].start, blocks[at].stop, values, parts[at])
+
+    job.map(add, range(len(blocks)))
+    _add_parts(parts, ridge)
+    return parts[0, :size], parts[0, size:]
 
 
 @partial(subkernel, forceinline=True, fastmath=True)
@@ -29,54 +67,64 @@ def _plus(sums: Three, value: float, others: Three) -> Three:
 
 
 @partial(kernel, fastmath=True)
-def _sum_products(features: np.ndarray, ridge: float, gram: np.ndarray) -> None:
-    """Four terms meet three at a time, as twelve sums fit in any processor's vector registers."""
-    (n_terms, n_rows), zero = features.shape, as_single(0)
-    last = n_terms - 1
-    for start in range(0, n_rows, _CHUNK):
-        stop = as_index(min(start + _CHUNK, n_rows))
-        for i in range(0, n_terms, 4):
+def _sum_products(
+    terms: np.ndarray,
+    rows: LeastSquares,
+    first: int,
+    first_row: int,
+    stop_row: int,
+    values: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """The lower triangle from term `first` on, and below it the further sums."""
+    last, zero = len(terms), as_single(0)
+    for start in range(first_row, stop_row, _CHUNK):
+        size, offset = min(_CHUNK, stop_row - start), as_index(start)
+        write_values(terms, rows.cells, rows.fixed, rows.roots, start, size, values)
+        for row in range(as_index(size)):
+            values[last, row] = rows.targets[offset + row]
+        length = (size + _ROW_MULTIPLE - 1) // _ROW_MULTIPLE * _ROW_MULTIPLE
+        for term in range(last + 1):
+            for row in range(as_index(size), as_index(length)):
+                values[term, row] = 0
+            inside = square = total = zero
+            for row in range(as_index(size if len(rows.support) else 0)):
+                weight = rows.support[offset + row]
+                inside += weight if values[term, row] > zero else zero
+            for row in range(as_index(size if len(rows.surprises) else 0)):
+                surprised = values[term, row] * rows.surprises[offset + row]
+                square += surprised * values[term, row]
+                total += surprised * values[0, row]
+            sums[last + 1 + SUPPORT, term] += inside
+            sums[last + 1 + SURPRISED_SQUARE, term] += square
+            sums[last + 1 + SURPRISED_SUM, term] += total
+        # Four terms meet three at a time, as twelve sums fit in any processor's vector registers.
+        for i in range(first, last + 1, 4):
             i1, i2, i3 = min(i + 1, last), min(i + 2, last), min(i + 3, last)
             for j in range(0, i3 + 1, 3):
                 j1, j2 = min(j + 1, last), min(j + 2, last)
                 a = b = c = d = (zero, zero, zero)
-                for row in range(as_index(start), stop):
-                    others = features[j, row], features[j1, row], features[j2, row]
-                    a, b = _plus(a, features[i, row], others), _plus(b, features[i1, row], others)
-                    c, d = _plus(c, features[i2, row], others), _plus(d, features[i3, row], others)
+                for row in range(as_index(length)):
+                    others = values[j, row], values[j1, row], values[j2, row]
+                    a, b = _plus(a, values[i, row], others), _plus(b, values[i1, row], others)
+                    c, d = _plus(c, values[i2, row], others), _plus(d, values[i3, row], others)
                 tile = a, b, c, d
                 for down in range(i3 - i + 1):
                     for across in range(j2 - j + 1):
-                        gram[i + down, j + across] += tile[down][across]
-    for i in range(1, n_terms):
-        gram[i, i] += JITTER * gram[i, i] + ridge
+                        sums[i + down, j + across] += tile[down][across]
+
+
+@kernel
+def _add_parts(parts: np.ndarray, ridge: float) -> None:
+    """Into the first, whose lower triangle then becomes the whole matrix."""
+    sums, size = parts[0], parts.shape[2]
+    for part in range(1, len(parts)):
+        for i in range(len(sums)):
+            for j in range(size):
+                sums[i, j] += parts[part, i, j]
+    for i in range(1, size):
+        sums[size + SQUARE, i] = sums[i, i]
+        sums[i, i] += JITTER * sums[i, i] + ridge
         for j in range(i):
-            gram[j, i] = gram[i, j]
-
-
-@partial(kernel, fastmath=True)
-def mean_surprises(
-    features: np.ndarray,
-    roots: np.ndarray,
-    means: np.ndarray,
-    surprises: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """For each term, with every row weighted by its part in the term's variance."""
-    for term in range(len(out)):
-        weighted = variance = as_single(0)
-        for row in range(len(surprises)):
-            gap = features[term, row] - means[term] * roots[row]
-            weighted, variance = weighted + gap * gap * surprises[row], variance + gap * gap
-        out[term] = weighted / (variance + 1e-30)
-
-
-@partial(kernel, fastmath=True)
-def sum_supports(features: np.ndarray, support: np.ndarray, out: np.ndarray) -> None:
-    """For each term, over the rows that it applies to."""
-    for term in range(len(out)):
-        inside = zero = as_single(0)
-        for row in range(len(support)):
-            weight = support[row]
-            inside += weight if features[term, row] > zero else zero
-        out[term] = inside
+            sums[j, i] = sums[i, j]
+    sums[size - 1, size - 1] = 0

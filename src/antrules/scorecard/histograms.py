@@ -13,15 +13,31 @@ import numpy as np
 from antrules.compiled.jit import as_bool, as_index, as_int, as_single, inlined, kernel, subkernel
 from antrules.compiled.lanes import LANES, aligned, load, spread, store, summed
 from antrules.scorecard.factors import EXCEPT, LAST_BIN, RAMP, WITHIN, pack_in_kernel
+from antrules.scorecard.facts import (
+    ABOVE,
+    AT_MOST,
+    EQUAL,
+    HINGES,
+    MISSING,
+    OR_MISSING,
+    OUTWARD,
+    RAMPS,
+    UNEQUAL,
+    ColumnFacts,
+)
+from antrules.scorecard.requests import (
+    COLUMN,
+    HIGH,
+    KINDS,
+    LOW,
+    PARENT,
+    REPLACED,
+    SIGN,
+    SPLIT,
+    TREND,
+)
 
 GRADIENT, CURVATURE, SUPPORT, BASIS = range(4)  # places in a row's vector
-# The kinds of factor that a request allows, as bits.
-ABOVE, AT_MOST, EQUAL, UNEQUAL, MISSING, PRESENT, OR_MISSING, RAMPS = (1 << bit for bit in range(8))
-HINGES = 1 << 9  # in the place of any ramp, one that has an end at a given knot
-OUTWARD = 1 << 8  # a step selects only the side that lacks the median
-# The fields of a request.
-PARENT, COLUMN, KINDS, REPLACED, LOW, HIGH, SIGN, TREND, SPLIT = range(9)
-N_FIELDS = SPLIT + 1
 # Columns are summed together, as many as have this many bins: one block of their histograms then
 # stays in the fastest cache. One column's tails and hinges follow.
 _MOST_BINS = 512
@@ -42,11 +58,8 @@ class Scan(NamedTuple):
     # only it spans, with the targets' length along that vector in the place of the gradient.
     directions: np.ndarray
     bins: np.ndarray
-    knots: np.ndarray
-    n_bins: np.ndarray
-    centres: np.ndarray  # float32, columns x bins: the mean number in each bin
-    medians: np.ndarray  # by column: the bin with whose points a missing value goes
-    oddness: np.ndarray  # columns x bins: the nats that the cut after each must gain further
+    columns: ColumnFacts
+    odd_digit: float  # the nats that a cut must gain further for each digit of its oddness
     ridge: float
     min_support: float
 
@@ -56,19 +69,13 @@ def best_factors(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each request, the best condition, and ramp or two hinges; and their gains in nats, or 0.
 
-    `parents` has each parent's value on each row. Requests are sorted by parent and column. Each
-    replaces the chosen term `REPLACED`, or adds a term if that is -1, whose points must have the
-    `SIGN`, and follow the `TREND`. The hinges are anchored at the knots `LOW` and `HIGH`. The
-    search for a ramp starts from those, unless they are equal. With a `SPLIT`, a step is sought
-    only above that bin, or if it is negative, only below its opposite. A hinge is then sought on
-    that side of its anchor.
+    `parents` has each parent's value on each row. Requests are sorted by parent and column.
     """
     n_rows, width = scan.vectors.shape
     factors, gains = np.zeros((len(requests), 3), np.int64), np.zeros((len(requests), 3))
     sums = aligned(_HINGES + 256, width | LANES)  # an odd number of lines uses all of the cache
     rows, group = np.empty(n_rows, np.uint32), np.empty((2, _MOST_BINS), np.uint32)
-    work = sums, rows, group[0], group[1], np.empty((256, 3))
-    _answer(scan, parents, requests, _POWERS, *work, factors, gains)
+    _answer(scan, parents, requests, _POWERS, sums, rows, group, np.empty((256, 3)), factors, gains)
     return factors, gains
 
 
@@ -80,14 +87,13 @@ def _answer(
     powers: np.ndarray,
     sums: np.ndarray,
     rows: np.ndarray,
-    columns: np.ndarray,
-    firsts: np.ndarray,
+    group: np.ndarray,
     moments: np.ndarray,
     factors: np.ndarray,
     gains: np.ndarray,
 ) -> None:
-    vectors, bins, n_bins, stride = scan.vectors, scan.bins, scan.n_bins, sums.shape[1]
-    width, zeros = vectors.shape[1], spread(as_single(0))
+    vectors, bins, n_bins, stride = scan.vectors, scan.bins, scan.columns.n_bins, sums.shape[1]
+    width, zeros, columns, firsts = vectors.shape[1], spread(as_single(0)), group[0], group[1]
     request, parent, n_rows = as_int(0), as_int(-1), as_int(0)
     while request < len(requests):
         if parent != requests[request, PARENT]:
@@ -190,7 +196,7 @@ def _best_condition(
     """The column's bins start at `first` in `sums`."""
     column, kinds = request[COLUMN], request[KINDS]
     replaced, sign = request[REPLACED], request[SIGN]
-    last, trend = scan.n_bins[column] - 1, request[TREND]
+    last, trend = scan.columns.n_bins[column] - 1, request[TREND]
     whole = sums[_TAILS, SUPPORT] + sums[first, SUPPORT]
     best, best_gain, directions = 0, 0.0, scan.directions
     for shift in range(6):
@@ -202,7 +208,7 @@ def _best_condition(
             continue
         start, stop = (1, last) if kind <= AT_MOST else (2, last + 1) if kind <= UNEQUAL else (0, 1)
         if kinds & OUTWARD and kind <= AT_MOST:
-            median = scan.medians[column]
+            median = scan.columns.medians[column]
             start, stop = (median, stop) if kind == ABOVE else (start, median)
         if kind <= AT_MOST and request[SPLIT] > 0:
             start = max(start, request[SPLIT])
@@ -238,7 +244,7 @@ def _best_condition(
                 gain = _gain(
                     sums, first, plus, minus, one, missing, curvature, directions, replaced, side
                 )
-                gain -= scan.oddness[column, bin]
+                gain -= scan.odd_digit * scan.columns.oddness[column, bin]
                 if gain > best_gain * _TIE:
                     shape = as_int(EXCEPT if kind == UNEQUAL else WITHIN)
                     best, best_gain = pack_in_kernel(column, shape, low, high, or_missing), gain
@@ -248,13 +254,13 @@ def _best_condition(
 @subkernel
 def _sum_hinges(scan: Scan, sums: np.ndarray, first: int, column: int, moments: np.ndarray) -> None:
     """The vector of the rise beyond each knot. Each number counts as the centre of its bin."""
-    last, knots, size = scan.n_bins[column] - 1, scan.knots, sums.shape[1]
+    last, knots, size = scan.columns.n_bins[column] - 1, scan.columns.knots, sums.shape[1]
     width = scan.directions.shape[1]
     for lane in range(0, width, LANES):
         store(sums, (_HINGES + last) * size + lane, spread(as_single(0)))
     moments[last, 0] = moments[last, 1] = moments[last, 2] = 0
     for bin in range(last - 1, -1, -1):
-        centre, knot = scan.centres[column, bin + 1], knots[column, bin]
+        centre, knot = scan.columns.centres[column, bin + 1], knots[column, bin]
         near, far = spread(centre - knot), spread(knots[column, bin + 1] - knot)
         for lane in range(0, width, LANES):
             above = (bin + 1) * size + lane
@@ -278,15 +284,15 @@ def _ramp_gain(
 ) -> float:
     """A ramp is the rise beyond one knot, less that beyond another."""
     column, sign, trend = request[COLUMN], request[SIGN], request[TREND]
-    last, start = scan.n_bins[column] - 1, np.float64(scan.knots[column, low])
+    last, start = scan.columns.n_bins[column] - 1, np.float64(scan.columns.knots[column, low])
     # A steeper ramp would only stand in for a step whose threshold is not yet exact.
     at_an_end = 3 if last > 15 else 1
     fewest = max(at_an_end, last // 16) if low and high < last else at_an_end
-    if scan.knots[column, high] <= start or high - low < fewest or trend * sign < 0:
+    if scan.columns.knots[column, high] <= start or high - low < fewest or trend * sign < 0:
         return 0.0
     if sums[_TAILS + low, SUPPORT] - sums[_TAILS + high, SUPPORT] < scan.min_support:
         return 0.0
-    scale = 1 / (scan.knots[column, high] - start)
+    scale = 1 / (scan.columns.knots[column, high] - start)
     missing = -start * scale  # a missing number counts as 0, the median
     missing = 0.0 if missing < 0 else 1.0 if missing > 1 else missing
     squares = moments[low, 2] - moments[high, 2]
@@ -316,7 +322,7 @@ def _best_hinge(
     column, best, best_gain = request[COLUMN], 0, 0.0
     start, stop = (
         anchor * (request[SPLIT] > 0),
-        anchor if request[SPLIT] < 0 else scan.n_bins[column],
+        anchor if request[SPLIT] < 0 else scan.columns.n_bins[column],
     )
     for knot in range(start, stop):
         low, high = min(anchor, knot), max(anchor, knot)
@@ -331,7 +337,7 @@ def _best_ramp(
     scan: Scan, sums: np.ndarray, first: int, request: np.ndarray, moments: np.ndarray
 ) -> tuple[int, float]:
     """The first pass covers a grid, or the given ramp's surroundings. Later ones are finer."""
-    column, last = request[COLUMN], scan.n_bins[request[COLUMN]] - 1
+    column, last = request[COLUMN], scan.columns.n_bins[request[COLUMN]] - 1
     best_low, best_high, best_gain = as_int(0), as_int(0), 0.0
     stride, reach = (last + _GRID - 1) // _GRID, as_int(_GRID)
     if request[LOW] < request[HIGH]:

@@ -1,79 +1,109 @@
 """The loss of one round: a parabola around the present totals, on a sample of the rows."""
 
-from dataclasses import dataclass
+import math
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from antrules.compiled.lanes import aligned, padded
-from antrules.scorecard.factors import Cells, Product, as_array, write_values
-from antrules.scorecard.gram import ROW_MULTIPLE, gram_of, mean_surprises
+from antrules.compiled.jit import as_index, as_int, kernel
+from antrules.compiled.job import Job
+from antrules.scorecard import tuning
+from antrules.scorecard.blocks import in_nats
+from antrules.scorecard.factors import Cells
+from antrules.scorecard.gram import UNKNOWN, LeastSquares
+from antrules.stats.losses import Loss
+
+_GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 
-@dataclass(frozen=True)
-class Sample:
-    """A weighted least-squares problem whose sum of squares is twice the loss in nats."""
-
-    cells: Cells
-    fixed: np.ndarray  # the terms that always stay x rows; the first is the start
-    support: np.ndarray  # what each row stands for
-    sure_support: np.ndarray  # what it counts for itself
-    roots: np.ndarray  # the square root of each row's weight; then zeros, as padding
-    targets: np.ndarray  # times `roots`
+class Sample(NamedTuple):
+    rows: LeastSquares
+    support: np.ndarray  # float32: what each row stands for
     ridge: float
-    # Each row's squared residual, over what the loss expects of it. None if the loss is trusted.
-    surprises: np.ndarray | None
+    # The rest is about all the rows.
+    information: float  # the sum of their curvature
+    dispersion: float
+    noise: float  # the variance of a gain by luck, as a share of that with the real targets
+    spread: float  # the standard deviation of their totals
 
-    @classmethod
-    def of(
-        cls,
-        cells: Cells,
-        fixed: np.ndarray,
-        support: np.ndarray,
+
+class Sampler:
+    """Draws the rows that say most, and weighs them to stand for all.
+
+    `support` is what each row counts towards `min_support`.
+    """
+
+    def __init__(
+        self, cells: Cells, support: np.ndarray, n_totals: int, has_surprises: bool, seed: int
+    ) -> None:
+        self.cells, self.support = cells, support
+        self.n_totals, self.has_surprises = n_totals, has_surprises
+        # Evenly spread draws on sorted rows give samples that are stratified by the target.
+        self.draws = np.random.default_rng(seed).random() + np.arange(len(support)) * _GOLDEN_RATIO
+        self.draws -= np.floor(self.draws)
+
+    def sample(
+        self,
+        loss: Loss,
+        real_share: float,
         totals: np.ndarray,
-        gradient: np.ndarray,
-        curvature: np.ndarray,
-        surprises: np.ndarray | None,
-        rows: np.ndarray | None,
-        chances: np.ndarray,
-        ridge: float,
-    ) -> "Sample":
-        """Of all the rows, or of those that were drawn with these `chances`."""
-        sure = (support if rows is None else support[rows]).astype(np.float32)
-        if rows is not None:
-            cells, fixed, totals = cells.take(rows), fixed.take(rows, axis=1), totals[rows]
-            support, gradient, curvature = (
-                part[rows] / chances for part in (support, gradient, curvature)
-            )
-        roots = np.sqrt(curvature)
-        both = np.zeros((2, padded(len(roots), ROW_MULTIPLE)), np.float32)
-        both[0, : len(roots)], both[1, : len(roots)] = roots, totals * roots + gradient / roots
-        if surprises is not None:
-            surprises = (surprises if rows is None else surprises[rows]).astype(np.float32)
-        return cls(cells, fixed, support, sure, both[0], both[1], ridge, surprises)
+        fixed: np.ndarray,
+        n_sampled: float,
+        job: Job,
+    ) -> Sample:
+        gradient, curvature, dispersion = in_nats(loss, totals, job)
+        by_row = gradient, curvature, loss.weights, self.support, totals, self.draws
+        drawn, out = np.empty(len(totals), np.intp), np.empty((4, len(totals)), np.float32)
+        count, information, noise, variance = _draw(*by_row, real_share**2, n_sampled, drawn, out)
+        roots, targets, own_support, support = out[:, :count]
+        cells, rows, surprises = self.cells, slice(None), UNKNOWN
+        if count < len(totals):
+            rows = drawn[:count]
+            cells, fixed = cells.take(rows), fixed.take(rows, axis=1)
+        if self.has_surprises:
+            real, weights = gradient[rows], loss.weights[rows]
+            if loss.noise is not None:
+                real = real + loss.noise[rows] * weights / dispersion
+            surprises = (real * real / (curvature[rows] * weights)).astype(np.float32)
+        # Where the totals prove to vary widely, so may each term's points.
+        ridge = tuning.RIDGE / max(1.0, variance / self.n_totals / tuning.USUAL_VARIANCE)
+        squares = LeastSquares(cells, fixed, roots, targets, own_support, surprises)
+        return Sample(squares, support, ridge, information, dispersion, noise, math.sqrt(variance))
 
-    def features(self, products: list[Product]) -> tuple[np.ndarray, np.ndarray]:
-        """The fixed terms, the products and the targets, each times `roots`; and their Gram matrix.
 
-        That has 0 for the targets' part square.
-        """
-        n_fixed, n_rows = self.fixed.shape
-        values = aligned(n_fixed + len(products) + 1, len(self.roots))
-        write_values(as_array([*[()] * n_fixed, *products]), *self.cells, self.roots, values)
-        if n_fixed > 1:
-            values[:n_fixed, :n_rows] *= self.fixed
-        values[-1] = self.targets
-        gram = gram_of(values, self.ridge)
-        gram[-1, -1] = 0
-        return values, gram
-
-    def spreads(self, values: np.ndarray, gram: np.ndarray) -> np.ndarray:
-        """For each of the `features`, how much more its gain varies by luck than the loss expects.
-
-        This is the sandwich variance over the model's. A few huge amounts can make it large.
-        """
-        spreads = np.ones(len(gram) - 1)
-        if self.surprises is None:
-            return spreads
-        means = (gram[0] / gram[0, 0]).astype(np.float32)
-        mean_surprises(values, self.roots, means, self.surprises, spreads)
-        return spreads
+@partial(kernel, fastmath=True)
+def _draw(
+    gradient: np.ndarray,
+    curvature: np.ndarray,
+    weights: np.ndarray,
+    support: np.ndarray,
+    totals: np.ndarray,
+    draws: np.ndarray,
+    noise: float,
+    n_sampled: float,
+    drawn: np.ndarray,
+    out: np.ndarray,
+) -> tuple[int, float, float, float]:
+    """Returns the number drawn, the information, the noise with the sample's, and the variance."""
+    n_rows, count = len(totals), as_int(0)
+    information = appeal = mean = square = added = 0.0
+    for row in range(n_rows):
+        appeal += math.sqrt(gradient[row] ** 2 + noise * curvature[row] * weights[row])
+        gap = totals[row] - totals[0]
+        information, mean, square = information + curvature[row], mean + gap, square + gap * gap
+    scale, takes_all = (n_sampled / appeal) ** 2, n_sampled >= n_rows
+    for row in range(n_rows):
+        squared_chance = scale * (gradient[row] ** 2 + noise * curvature[row] * weights[row])
+        drawn[as_index(count)] = row
+        count += takes_all | (draws[row] ** 2 < squared_chance)
+    for at in range(count):
+        row = as_index(drawn[at])
+        squared_chance = scale * (gradient[row] ** 2 + noise * curvature[row] * weights[row])
+        times = 1.0 if takes_all or squared_chance > 1 else 1 / math.sqrt(squared_chance)
+        root = math.sqrt(curvature[row] * times)
+        out[0, at], out[1, at] = root, totals[row] * root + gradient[row] * times / root
+        out[2, at], out[3, at] = support[row], support[row] * times
+        added += gradient[row] ** 2 * times * (times - 1)
+    variance = square / n_rows - (mean / n_rows) ** 2
+    return count, information, noise + added / information, variance if variance > 0 else 0.0

@@ -17,25 +17,26 @@ from antrules.scorecard.curves import (
     anchored,
     between_near_knots,
     in_pieces,
-    ramps_of,
     steps_as_ramps,
 )
 from antrules.scorecard.factors import (
     COLUMN_SHIFT,
     Product,
-    are_curves,
     as_array,
     evaluate,
+    is_ramp,
     required_sign,
 )
-from antrules.scorecard.gram import JITTER, sum_supports
-from antrules.scorecard.objections import PEAK, VALLEY, Layout, Profiles
+from antrules.scorecard.gram import JITTER, SUPPORT, gram_of
+from antrules.scorecard.layout import Profiles, lay_out
+from antrules.scorecard.objections import PEAK, VALLEY
+from antrules.scorecard.prices import Prices, price_terms
 from antrules.scorecard.proposals import Proposer
 from antrules.scorecard.sample import Sample
 from antrules.scorecard.subsets import Pool, choose
-from antrules.scorecard.tariff import Tariff
 
 Room = tuple[int, int]  # for rules, and for conditions
+Caps = tuple[int, int, int]  # those, and for further columns
 
 
 @dataclass(frozen=True)
@@ -61,33 +62,22 @@ class TermSearch:
         support: np.ndarray,
         options: SearchOptions,
         output: int,
-        job: Job,
     ) -> None:
         random = np.random.default_rng([options.seed, output])
         self.options, self.stream = options, random.integers(2**63, size=1, dtype=np.uint64)
         self.columns, self.profiles, self.support = columns, profiles, support
         trends = profiles.trends
         # An interaction could move a column's peak.
-        is_lone = np.isin(trends, (PEAK, VALLEY)) | columns.are_named(options.lone_columns)
+        is_lone = (trends == PEAK) | (trends == VALLEY) | columns.are_named(options.lone_columns)
         is_lone[list(columns.grouped)] = True
-        self.proposer = Proposer(
-            columns,
-            trends * (np.abs(trends) == 1),
-            is_lone,
-            options.max_rule_length,
-            options.min_support,
-            random,
-            job,
-        )
+        monotone = trends * (np.abs(trends) == 1)
+        self.proposer = Proposer(columns, monotone, is_lone, options.max_rule_length, random)
         self.chosen: list[Product] = []
         self.points = np.zeros(0)  # the coefficients of the fixed terms, then of the chosen ones
         self.worths = np.zeros(0)  # the nats that dropping each chosen term would lose
         self.reserve: list[Product] = []  # the most promising of the terms that were not chosen
+        self.size = 0  # the chosen terms' conditions, after the last step
         self.n_steps = 0
-
-    @property
-    def size(self) -> int:
-        return int(self.columns.sizes_of(as_array(self.chosen)).sum())
 
     def fork(self) -> "TermSearch":
         """A search that goes its own way from the chosen terms."""
@@ -109,6 +99,8 @@ class TermSearch:
 
     def _restate(self, terms: list[Product]) -> None:
         """Take terms that say the same as the chosen ones. The next step fits their points."""
+        if terms == self.chosen:
+            return
         worths = dict(zip(self.chosen, self.worths.tolist(), strict=True))
         by_column = {
             term[0] >> COLUMN_SHIFT: worths[term] for term in sorted(worths, key=worths.__getitem__)
@@ -122,86 +114,80 @@ class TermSearch:
         self.chosen, points = in_pieces(self.chosen, points, self.columns.cells.knots)
         self.points, self.worths = np.append(fixed, points), np.zeros(len(points))
 
-    def signs(self, products: list[Product]) -> list[int]:
+    def signs(self) -> list[int]:
         """Those that the chosen terms' points must keep, so that each column keeps its trend."""
-        points = self.points[len(self.points) - len(self.chosen) :]
-        found = dict(zip(self.chosen, np.sign(points).astype(int).tolist(), strict=True))
-        required = self._required_signs(products).tolist()
-        return [sign or found[term] for term, sign in zip(products, required, strict=True)]
+        found = np.sign(self.points[len(self.points) - len(self.chosen) :]).astype(int).tolist()
+        if not self.proposer.has_trends:
+            return found
+        required = (required_sign(term, self.proposer.trends) for term in self.chosen)
+        return [sign or own for sign, own in zip(required, found, strict=True)]
 
-    def _required_signs(self, products: list[Product]) -> np.ndarray:
-        """Those that monotone columns demand of the terms' points, or 0."""
-        trends = self.proposer.trends
-        if not trends.any():
-            return np.zeros(len(products), np.int64)
-        return np.array([required_sign(product, trends) for product in products], np.int64)
+    def _thin_places(self, terms: list[Product], inside: np.ndarray) -> list[int]:
+        """Of the terms that, or whose opposites, have too few rows. The first term is the start.
 
-    def _are_thin(self, products: list[Product], values: np.ndarray, sample: Sample) -> np.ndarray:
-        """Whether a term or its opposite has too few rows. The sample's own rows settle most."""
-        least, inside = self.options.min_support, np.empty(len(products), np.float32)
-        sum_supports(values, sample.sure_support, inside)
-        is_thin = np.minimum(inside, sample.sure_support.sum() - inside) < least * 1.001
-        for at in np.flatnonzero(is_thin).tolist():
-            applies = evaluate([products[at]], self.columns.cells)[0] > 0
-            outside = np.inf if ramps_of([products[at]]) else self.support @ ~applies
-            is_thin[at] = min(self.support @ applies, outside) < least
-        return is_thin
+        `inside` is each term's support in the sample, which settles most.
+        """
+        least, thin = self.options.min_support, []
+        enough = least * 1.001
+        for at in ((inside < enough) | (inside > inside[0] - enough)).nonzero()[0].tolist():
+            if not (term := terms[at]) or (_is_curve(term) and inside[at] >= enough):
+                continue
+            applies = evaluate([term], self.columns.cells)[0] > 0
+            outside = np.inf if _is_curve(term) else self.support @ ~applies
+            if min(self.support @ applies, outside) < least:
+                thin.append(at)
+        return thin
 
-    def _candidates(self, sample: Sample, tariff: Tariff, n_new: int) -> list[Product]:
+    def _candidates(self, sample: Sample, prices: Prices, n_new: int, job: Job) -> list[Product]:
         """The chosen terms come first."""
         proposer, found = self.proposer, [*self.chosen, *self.reserve]
         if n_new:
-            found += proposer.propose(sample, self.chosen, self.worths, tariff, n_new)
+            found += proposer.propose(sample, self.chosen, self.worths, prices, n_new, job)
         if not n_new or not proposer.round % tuning.RELATIVES_EVERY:
             found += proposer.relatives(self.chosen)
             found += between_near_knots(self.chosen, self.columns)
         return list(dict.fromkeys([*found, *proposer.blanks(self.chosen)]))
 
     def pool(
-        self, products: list[Product], sample: Sample, tariff: Tariff, room: Room, max_columns: int
-    ) -> tuple[np.ndarray, Pool]:
-        """With its Gram matrix. A term with too few rows gets a least pivot that none reaches."""
-        n_fixed = len(sample.fixed)
-        terms: list[Product] = [*[()] * n_fixed, *products]
-        (values, gram), factors = sample.features(products), as_array(terms)
-        sizes = self.columns.sizes_of(factors)
-        penalties = tariff.of_terms(factors, sizes, sample.spreads(values, gram))
+        self, products: list[Product], sample: Sample, prices: Prices, caps: Caps, job: Job
+    ) -> Pool:
+        """A term with too few rows gets a least pivot that none reaches."""
+        n_fixed = len(sample.rows.fixed)
+        terms, padded = as_array(products, n_fixed), [*[()] * n_fixed, *products]
+        gram, sums = gram_of(terms, sample.rows, sample.ridge, job)
+        (sizes, signs), penalties = np.zeros((2, len(terms)), np.int64), np.empty(len(terms))
+        price_terms(terms, gram, sums, self.columns.facts, prices, sizes, penalties)
+        if self.proposer.has_trends:  # a curve is judged whole, and not ramp by ramp
+            trends = self.proposer.trends
+            signs[:] = [0 if _is_curve(term) else required_sign(term, trends) for term in padded]
         least_pivots = 10 * JITTER * gram.diagonal()[:-1]
-        thin = n_fixed + np.flatnonzero(self._are_thin(products, values[n_fixed:-1], sample))
-        least_pivots[thin] = np.inf
-        return gram, Pool(
-            n_fixed,
-            sizes,
-            penalties,
-            self._required_signs(terms) * ~are_curves(factors),
-            least_pivots,
-            *room,
-            max_columns,
-            Layout.of(factors, gram, self.profiles),
-            self.profiles,
-            tariff.prices,
-        )
+        for at in self._thin_places(padded, sums[SUPPORT, :-1]):
+            least_pivots[at] = np.inf
+        layout = lay_out(terms, gram, self.profiles)
+        return Pool(gram, n_fixed, sizes, penalties, signs, least_pivots, *caps, layout, prices)
 
-    def step(
-        self, sample: Sample, tariff: Tariff, room: Room, max_columns: int, n_new: int
-    ) -> float:
+    def step(self, sample: Sample, prices: Prices, caps: Caps, n_new: int, job: Job) -> float:
         """Returns the penalised nats gained.
 
         Up to `n_new` further terms are proposed; with 0, not even changes to the chosen ones.
         """
         self.n_steps += 1
         self._restate(anchored(self.chosen, self.columns, self.n_steps))
-        products = self._candidates(sample, tariff, n_new)
-        gram, pool = self.pool(products, sample, tariff, room, max_columns)
-        n_fixed, penalties, is_thin = pool.n_fixed, pool.penalties, np.isinf(pool.least_pivots)
-        chosen = (np.arange(len(is_thin)) < n_fixed + len(self.chosen)) & ~is_thin
-        gain = choose(gram, pool, chosen, self.options.n_ants, self.stream)
+        products = self._candidates(sample, prices, n_new, job)
+        pool = self.pool(products, sample, prices, caps, job)
+        n_fixed, is_allowed = pool.n_fixed, pool.least_pivots < np.inf
+        chosen = is_allowed.copy()
+        chosen[n_fixed + len(self.chosen) :] = False
+        choice = choose(pool, chosen, self.options.n_ants, self.stream)
 
-        worths = (np.square(gram[-1, :-1]) / np.abs(gram.diagonal()[:-1]) / 2)[n_fixed:]
-        self.points, chosen = gram[-1, :-1][chosen], chosen[n_fixed:]
-        self.chosen, self.worths = list(compress(products, chosen.tolist())), worths[chosen]
-        promise = np.where(chosen, 0, worths / penalties[n_fixed:])
-        promise[is_thin[n_fixed:]] = 0
-        best = (-promise).argsort(kind="stable")[: tuning.RESERVE]
-        self.reserve = [products[at] for at in best[promise[best] > 0].tolist()]
-        return gain
+        self.points, self.size = choice.points[chosen], int(pool.sizes @ chosen)
+        self.chosen = list(compress(products, chosen[n_fixed:].tolist()))
+        self.worths = choice.worths[chosen][n_fixed:]
+        others = (is_allowed & ~chosen & (choice.worths > 0)).nonzero()[0]
+        best = (-choice.worths[others] / pool.penalties[others]).argsort(kind="stable")
+        self.reserve = [products[at - n_fixed] for at in others[best[: tuning.RESERVE]].tolist()]
+        return choice.gain
+
+
+def _is_curve(term: Product) -> bool:
+    return len(term) == 1 and is_ramp(term[0])

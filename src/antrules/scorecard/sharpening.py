@@ -6,7 +6,7 @@ import numpy as np
 
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.cuts import best_end
-from antrules.scorecard.factors import WITHIN, Product, evaluate, side_of, unpack
+from antrules.scorecard.factors import COLUMN_SHIFT, Product, cut_of, evaluate, side_of
 from antrules.stats.losses import Loss
 
 
@@ -17,21 +17,23 @@ def sharpen(
     loss: Loss,
     totals: np.ndarray,
     least_gain: float,
-) -> np.ndarray:
-    """Move the ends of bins, so that the terms themselves stay. Returns the new totals."""
+) -> tuple[np.ndarray, set[int]]:
+    """Move the ends of bins, so that the terms stay. Returns the totals, and the columns moved."""
     users: dict[tuple[int, int], list[tuple[Product, float]]] = defaultdict(list)
     for term, effect in zip(terms, points.tolist(), strict=True):
         for factor in term:
-            column, kind, low, high, _ = unpack(factor)
-            if kind == WITHIN and column in columns.highs and (side := side_of(factor)):
+            column, bin = factor >> COLUMN_SHIFT, cut_of(factor)
+            ends = columns.ends[column]
+            if bin and ends is not None and ends[bin + 1] - ends[bin - 1] > 2:
                 rest = tuple(other for other in term if other != factor)
-                users[column, low - 1 if side > 0 else high].append((rest, side * effect))
-    totals, nats = totals.copy(), 1 / loss.dispersion(totals) if users else 0
-    loss = loss.held(totals)
+                users[column, bin].append((rest, side_of(factor) * effect))
+    moved: set[int] = set()
+    if not users:
+        return totals, moved
+    totals, nats, loss = totals.copy(), 1 / loss.dispersion(totals), loss.held(totals)
     for (column, bin), used in users.items():
         ends, bins = columns.ends[column], columns.cells.bins[column]
-        if ends is None or ends[bin + 1] - ends[bin - 1] <= 2:
-            continue
+        assert ends is not None
         rows = (bins - np.uint8(bin) < 2).nonzero()[0]
         rests, lifts = zip(*used, strict=True)
         if any(rests):
@@ -48,4 +50,5 @@ def sharpen(
             has_crossed = (fine > end) != (fine > ends[bin])
             totals[rows[has_crossed]] = crossed[has_crossed]
             ends[bin], bins[rows] = end, bin + (fine > end)
-    return totals
+            moved.add(column)
+    return totals, moved

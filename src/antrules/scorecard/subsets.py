@@ -8,19 +8,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antrules.compiled.jit import as_bool, as_int, inlined, kernel, subkernel
+from antrules.compiled.jit import as_bool, as_index, as_int, inlined, kernel, subkernel
 from antrules.compiled.lanes import LINE, aligned, load, padded, spread, store
+from antrules.compiled.packed import packed
 from antrules.compiled.streams import uniform
-from antrules.scorecard.objections import COLUMN, TERM, Layout, Prices, Profiles, assess
+from antrules.scorecard.layout import MOST_LINES, Layout
+from antrules.scorecard.objections import assess_line
+from antrules.scorecard.prices import Prices
 from antrules.scorecard.tuning import MOST_REMOVED
 
 _TINY = 1e-6  # nats
 _NEARLY_ZERO = 1e-30  # points of 0 would mean that a term is not chosen
 _RELATED = 1.05  # times its pivot, that a term has without a chosen one that it overlaps
 _LANES = LINE // 8
+# Rows of the ants' room. `_PAID` is by line, and the others are by term.
+_POINTS, _BURDENS, _RELIEFS, _PIVOTS, _PAID = range(5)
 
 
 class Pool(NamedTuple):
+    gram: np.ndarray  # with the terms' products with the targets last, and 0 in the corner
     n_fixed: int  # the first terms, which must stay
     sizes: np.ndarray
     penalties: np.ndarray  # nats
@@ -30,61 +36,62 @@ class Pool(NamedTuple):
     max_conditions: int
     max_columns: int
     layout: Layout
-    profiles: Profiles
     prices: Prices
 
 
-def choose(
-    gram: np.ndarray,
-    pool: Pool,
-    chosen: np.ndarray,
-    n_ants: int,
-    stream: np.ndarray,
-) -> float:
-    """Improve the mask `chosen`, leave `gram` swept on it, and return the penalised nats gained.
+class Choice(NamedTuple):
+    gain: float  # in penalised nats, over the terms that were chosen before
+    loss: float  # in nats, against no terms at all
+    points: np.ndarray  # by term of the pool; only those of the chosen ones have a meaning
+    worths: np.ndarray  # the nats that each would lose by leaving, or gain by entering
 
-    `gram` has the terms' products with the targets as its last row and column, and 0 in the
-    corner. The corner becomes -2 times the nats that the chosen terms gain.
-    """
-    size = len(gram)
-    best, spare = aligned(2 * size, padded(size, _LANES), np.float64).reshape(2, size, -1)
-    best[:, size:], best[:, :size] = 0, gram
-    work = spare, np.empty_like(chosen), np.empty((3, len(chosen)))
-    gain = _run_ants(best, pool, chosen, n_ants, stream, *work)
-    gram[:] = best[:, :size]
-    return gain
+
+def choose(pool: Pool, chosen: np.ndarray, n_ants: int, stream: np.ndarray) -> Choice:
+    """Improve the mask `chosen`."""
+    size, n_terms = len(pool.gram), len(chosen)
+    grams = aligned(2 * size, padded(size, _LANES), np.float64)
+    work, in_use = np.empty((_PAID + 1, MOST_LINES * size)), np.empty(2 * size, np.uint64)
+    room = grams[:size], grams[size:], np.empty_like(chosen), work, in_use
+    gain, loss = _run_ants(packed(pool), chosen, n_ants, stream, *room)
+    return Choice(gain, loss, work[0, :n_terms], work[1, :n_terms])
 
 
 @kernel
 def _run_ants(
-    best: np.ndarray,
     pool: Pool,
     best_chosen: np.ndarray,
     n_ants: int,
     stream: np.ndarray,
+    best: np.ndarray,
     gram: np.ndarray,
     chosen: np.ndarray,
     work: np.ndarray,
-) -> float:
-    n_terms, first = len(chosen), 0.0
+    in_use: np.ndarray,
+) -> tuple[float, float]:
+    """Leaves the terms' points and worths in the first two rows of `work`."""
+    n_terms, first, least = len(chosen), 0.0, np.inf
+    for row in range(n_terms + 1):
+        for term in range(gram.shape[1]):
+            gram[row, term] = pool.gram[row, term] if term <= n_terms else 0.0
     for term in range(n_terms):
+        chosen[term] = False
         if best_chosen[term]:
-            best_chosen[term] = False
-            _toggle(best, best_chosen, term)
-            first += pool.penalties[term]
-    first += best[n_terms, n_terms] / 2
-    first += _assess_move(best, pool, best_chosen, as_int(-1), as_int(-1), work[0], np.inf)[0]
-    least = _improve(best, pool, best_chosen, pool.max_columns, work)
-    for _ in range(n_ants):
-        _copy(best, best_chosen, gram, chosen)
-        _wander(gram, pool, chosen, best_chosen, stream, work[0])
-        if pool.max_columns < len(pool.prices.opening):  # a new column must grow before it competes
-            _improve(gram, pool, chosen, pool.max_columns + 1, work)
-        loss = _improve(gram, pool, chosen, pool.max_columns, work)
-        if loss < least - _TINY:
+            _toggle(gram, chosen, term)
+    for ant in range(n_ants + 1):
+        if ant:
+            _copy(best, best_chosen, gram, chosen)
+            _wander(gram, pool, chosen, best_chosen, stream, work[0])
+        # Under a cap, a new column must grow before it competes.
+        has_spare = ant > 0 and pool.max_columns < len(pool.prices.opening)
+        for spare in range(has_spare, -1, -1):
+            before, loss = _improve(gram, pool, chosen, pool.max_columns + spare, work, in_use)
+        first = first if ant else before
+        if not ant or loss < least - _TINY:
             least = loss
             _copy(gram, chosen, best, best_chosen)
-    return first - least
+    for term in range(n_terms):
+        work[0, term], work[1, term] = best[n_terms, term], _worth(best, term)
+    return first - least, best[n_terms, n_terms] / 2
 
 
 @inlined
@@ -143,21 +150,31 @@ def _toggle(gram: np.ndarray, chosen: np.ndarray, term: int) -> None:
     chosen[pivot] = not chosen[pivot]
 
 
+@inlined
+def _worth(gram: np.ndarray, term: int) -> float:
+    """The nats that a chosen term would lose by leaving, or that another would gain by entering."""
+    return gram[len(gram) - 1, term] ** 2 / abs(gram[term, term]) / 2
+
+
 @subkernel
-def _assess_move(
+def _assess(
     gram: np.ndarray,
     pool: Pool,
     chosen: np.ndarray,
     old: int,
     new: int,
-    points: np.ndarray,
-    ceiling: float,
+    most: float,
+    work: np.ndarray,
+    in_use: np.ndarray,
 ) -> tuple[float, int, int, int]:
     """The table's price, faults, open columns and excess over the caps, with `new` for `old`.
 
-    Either may be -1, for none. A price above the `ceiling` may be too low.
+    Either may be -1, for none. If both are, what each line pays is noted. A move is first judged
+    by its own lines alone, which is quick. If they have a fault or raise the price by a finite
+    `most`, that is all: the table's price is then taken to change as theirs does.
     """
     n_terms, leaving, entering = len(chosen), 0.0, 0.0
+    points, paid, layout, n_lines = work[_POINTS], work[_PAID], pool.layout, len(pool.layout.lines)
     if old >= 0:
         leaving = gram[n_terms, old] / gram[old, old]
     if new >= 0:
@@ -165,153 +182,162 @@ def _assess_move(
         ratio = shared / gram[old, old] if old >= 0 else 0.0
         entering = (gram[n_terms, new] - shared * leaving) / (gram[new, new] - ratio * shared)
         leaving -= ratio * entering
-    # These loops have no branches, so that they are vectorised.
-    for term in range(n_terms):
+    for term in range(n_terms):  # without branches, so that it is vectorised
         value = gram[n_terms, term] - leaving * gram[old, term] - entering * gram[new, term]
         points[term] = value + _NEARLY_ZERO if chosen[term] else 0.0
-    for term in range(pool.n_fixed):
-        points[term] = 0
     if old >= 0:
         points[old] = 0
     if new >= 0:
         points[new] = entering + _NEARLY_ZERO
-    rules, conditions, wrong_signs = as_int(0), as_int(0), as_int(0)
-    for term in range(n_terms):
+
+    change, faults, is_move = 0.0, as_int(0), old >= 0 or new >= 0
+    for at in range(2 * MOST_LINES):
+        term = old if at < MOST_LINES else new
+        line = layout.lines_of[term, at % MOST_LINES] if term >= 0 else -1
+        for earlier in range(MOST_LINES if at >= MOST_LINES and old >= 0 and line >= 0 else 0):
+            line = -1 if layout.lines_of[old, earlier] == line else line
+        if line >= 0:
+            found = assess_line(points, layout, pool.prices, line, in_use)
+            change, faults = change + found[0] + found[1] - paid[line], faults + found[2]
+    if is_move and most < np.inf and (faults or change >= most):
+        return paid[n_lines] + change, faults, 0, 0
+
+    rules, conditions, faults, n_open, price = as_int(0), as_int(0), as_int(0), as_int(0), 0.0
+    for term in range(as_index(pool.n_fixed), as_index(n_terms)):
         value, sign = points[term], pool.signs[term]
-        wrong_signs += ((value < 0) & (sign > 0)) | ((value > _NEARLY_ZERO) & (sign < 0))
+        faults += ((value < 0) & (sign > 0)) | ((value > _NEARLY_ZERO) & (sign < 0))
         rules, conditions = rules + (value != 0), conditions + pool.sizes[term] * (value != 0)
-    price, faults, n_open, pieces = assess(points, pool.layout, pool.profiles, pool.prices, ceiling)
-    excess = max(rules + pieces - pool.max_rules, conditions + pieces - pool.max_conditions, 0)
-    return price, faults + wrong_signs, n_open, excess
-
-
-@inlined
-def _worth(gram: np.ndarray, term: int) -> float:
-    """The nats that a chosen term would lose by leaving, or that another would gain by entering."""
-    return gram[len(gram) - 1, term] ** 2 / abs(gram[term, term]) / 2
+    for line in range(n_lines):
+        own, cancelling, faulty, opens, pieces = assess_line(
+            points, layout, pool.prices, line, in_use
+        )
+        price, faults, n_open = price + own + cancelling / 2, faults + faulty, n_open + opens
+        rules, conditions = rules + pieces, conditions + pieces
+        if not is_move:
+            paid[line] = own + cancelling
+    if not is_move:
+        paid[n_lines] = price
+    return price, faults, n_open, max(rules - pool.max_rules, conditions - pool.max_conditions, 0)
 
 
 @inlined
 def _close_weakest_column(
     gram: np.ndarray, pool: Pool, chosen: np.ndarray, left: np.ndarray
 ) -> None:
-    marks, corner = pool.layout.marks, len(chosen)
-    weakest, least, first = as_int(-1), np.inf, as_int(0)
-    while first < len(marks):
-        column, stop, count = marks[first, COLUMN], first, as_int(0)
-        loss = -gram[corner, corner] / 2 - pool.prices.opening[column]
-        while stop < len(marks) and marks[stop, COLUMN] == column:
-            term = marks[stop, TERM]
+    marks, lines, corner = pool.layout.marks, pool.layout.lines, len(chosen)
+    weakest, least = as_int(0), np.inf
+    for number in range(len(lines)):
+        line, count = lines[number], as_int(0)
+        if line.column >= len(pool.prices.opening) or pool.prices.is_open[line.column]:
+            continue
+        loss = -gram[corner, corner] / 2 - pool.prices.opening[line.column]
+        for at in range(line.first_mark, line.stop_mark):
+            term = as_int(marks[at].term)
             if chosen[term]:
                 _toggle(gram, chosen, term)
                 left[count], count, loss = term, count + 1, loss - pool.penalties[term]
-            stop += 1
         loss += gram[corner, corner] / 2
-        if count and loss < least and not pool.prices.is_open[column]:
-            weakest, least = column, loss
+        if count and loss < least:
+            weakest, least = number, loss
         for at in range(count):
             _toggle(gram, chosen, as_int(left[at]))
-        first = stop
-    for at in range(len(marks)):
-        if marks[at, COLUMN] == weakest and chosen[marks[at, TERM]]:
-            _toggle(gram, chosen, marks[at, TERM])
+    for at in range(lines[weakest].first_mark, lines[weakest].stop_mark):
+        if chosen[marks[at].term]:
+            _toggle(gram, chosen, as_int(marks[at].term))
 
 
 @inlined
-def _repair(
-    gram: np.ndarray, pool: Pool, chosen: np.ndarray, max_columns: int, points: np.ndarray
-) -> float:
-    """Drop terms until the table has no faults and fits its caps. Returns its price."""
-    none = as_int(-1)
-    while True:
-        price, faults, n_open, excess = _assess_move(gram, pool, chosen, none, none, points, np.inf)
-        if n_open > max_columns:
-            _close_weakest_column(gram, pool, chosen, points)
-            continue
-        if not faults and not excess:
-            return price
-        leaving, weakest, mends = none, np.inf, as_bool(False)
-        for term in range(pool.n_fixed, len(chosen)):
-            if chosen[term]:
-                worth = _worth(gram, term) / pool.penalties[term]
-                if mends and worth >= weakest:
-                    continue
-                left = _assess_move(gram, pool, chosen, term, none, points, 0.0)[1] if faults else 0
-                helps = left < faults
-                if leaving < 0 or helps > mends or (helps == mends and worth < weakest):
-                    leaving, weakest, mends = term, worth, helps
-        _toggle(gram, chosen, leaving)
-
-
-@subkernel
 def _improve(
-    gram: np.ndarray, pool: Pool, chosen: np.ndarray, max_columns: int, work: np.ndarray
-) -> float:
-    """Add, drop and swap terms until none of that helps. Returns the penalised loss.
+    gram: np.ndarray,
+    pool: Pool,
+    chosen: np.ndarray,
+    max_columns: int,
+    work: np.ndarray,
+    in_use: np.ndarray,
+) -> tuple[float, float]:
+    """Drop terms until the table is allowed. Then add, drop and swap until none of that helps.
 
-    The table is assessed only for a move that would be the best so far if its price stayed.
+    Returns the penalised loss before and after. The table is assessed only for a move that would
+    be the best so far if its price stayed.
     """
     n_terms, penalties, none = len(chosen), pool.penalties, as_int(-1)
-    points, reliefs, burdens = work[0], work[1], work[2]
-    price = _repair(gram, pool, chosen, max_columns, points)
-    for _ in range(2 * n_terms):  # rounding errors could otherwise lead round in a circle
+    burdens, reliefs, pivots = work[_BURDENS], work[_RELIEFS], work[_PIVOTS]
+    first, moves_left = np.nan, 2 * n_terms  # rounding errors could lead round in a circle
+    while True:
+        price, faults, n_open, excess = _assess(gram, pool, chosen, none, none, 0.0, work, in_use)
+        loss = price + gram[n_terms, n_terms] / 2
         rules, conditions = pool.max_rules, pool.max_conditions
         for term in range(pool.n_fixed, n_terms):
             rules, conditions = rules - chosen[term], conditions - chosen[term] * pool.sizes[term]
-        leaving, entering, best, best_price = none, none, _TINY, price
+            loss, pivots[term] = loss + penalties[term] * chosen[term], gram[term, term]
+        first = loss if np.isnan(first) else first
+        if n_open > max_columns:
+            _close_weakest_column(gram, pool, chosen, in_use)
+            continue
+        if faults or excess:
+            leaving, weakest, mends = none, np.inf, as_bool(False)
+            for old in range(pool.n_fixed, n_terms):
+                worth = _worth(gram, old) / penalties[old]
+                if chosen[old] and not (mends and worth >= weakest):
+                    helps = faults > 0 and (
+                        _assess(gram, pool, chosen, old, none, np.inf, work, in_use)[1] < faults
+                    )
+                    if leaving < 0 or helps > mends or (helps == mends and worth < weakest):
+                        leaving, weakest, mends = old, worth, helps
+            _toggle(gram, chosen, leaving)
+            continue
+
+        leaving, entering, best = none, none, _TINY
         for new in range(pool.n_fixed, n_terms):
             burdens[new], gain = 0, _worth(gram, new) - penalties[new]
-            if chosen[new] or gram[new, new] <= pool.least_pivots[new]:
+            if chosen[new] or pivots[new] <= pool.least_pivots[new]:
                 continue
-            if gain > best * penalties[new] and rules and pool.sizes[new] <= conditions:
-                most = price + gain - best * penalties[new]
-                after, faults, n_open, excess = _assess_move(
-                    gram, pool, chosen, none, new, points, most
+            most = gain - best * penalties[new]
+            if most > 0 and rules and pool.sizes[new] <= conditions:
+                after, faults, n_open, excess = _assess(
+                    gram, pool, chosen, none, new, most, work, in_use
                 )
                 burdens[new] = np.inf if faults or excess or n_open > max_columns else after - price
-                if (gain - burdens[new]) / penalties[new] > best:
-                    entering, best, best_price = new, (gain - burdens[new]) / penalties[new], after
+                if (gain - burdens[new]) / penalties[new] > best + _TINY:
+                    entering, best = new, (gain - burdens[new]) / penalties[new]
         for old in range(pool.n_fixed, n_terms if entering < 0 else 0):
             reliefs[old], gain = 0, penalties[old] - _worth(gram, old)
             if chosen[old] and gain + price > best:
-                most = price + gain - best
-                after, faults, _, excess = _assess_move(gram, pool, chosen, old, none, points, most)
+                after, faults, _, excess = _assess(
+                    gram, pool, chosen, old, none, gain - best, work, in_use
+                )
                 reliefs[old] = price - after
                 if gain + reliefs[old] > best and not faults and not excess:
-                    leaving, best, best_price = old, gain + reliefs[old], after
+                    leaving, best = old, gain + reliefs[old]
         for old in range(pool.n_fixed, n_terms if entering < 0 and leaving < 0 else 0):
             if not chosen[old]:
                 continue
-            inverse, saved = 1 / gram[old, old], penalties[old] - _worth(gram, old)
-            for new in range(pool.n_fixed, n_terms):
+            inverse, saved = 1 / pivots[old], penalties[old] - _worth(gram, old)
+            for new in range(as_index(pool.n_fixed), as_index(n_terms)):
                 ratio = gram[old, new] * inverse
                 gradient = gram[n_terms, new] - ratio * gram[n_terms, old]
-                curvature = 2 * (gram[new, new] - ratio * gram[old, new])
-                if (
-                    gradient * gradient
-                    <= (best + penalties[new] - saved - reliefs[old]) * curvature
-                    or chosen[new]
-                    or curvature <= 2 * pool.least_pivots[new]
-                    or pool.sizes[new] > conditions + pool.sizes[old]
-                ):
+                curvature = 2 * (pivots[new] - ratio * gram[old, new])
+                needed = (best + penalties[new] - saved - reliefs[old]) * curvature
+                if (gradient * gradient <= needed) | chosen[new]:
+                    continue
+                if curvature <= 2 * pool.least_pivots[new]:
                     continue
                 gain = gradient * gradient / curvature - penalties[new] + saved
                 # What stopped a term from entering is seldom mended by dropping an unrelated one.
-                is_related = curvature > 2 * _RELATED * gram[new, new]
-                if not is_related and gain + reliefs[old] - burdens[new] <= best:
+                is_related = curvature > 2 * _RELATED * pivots[new]
+                if pool.sizes[new] > conditions + pool.sizes[old] or (
+                    not is_related and gain + reliefs[old] - burdens[new] <= best
+                ):
                     continue
-                after, faults, n_open, excess = _assess_move(
-                    gram, pool, chosen, old, new, points, price + gain - best
+                after, faults, n_open, excess = _assess(
+                    gram, pool, chosen, old, as_int(new), gain - best, work, in_use
                 )
                 gain += price - after
                 if gain > best and not faults and not excess and n_open <= max_columns:
-                    leaving, entering, best, best_price = old, new, gain, after
-        if leaving < 0 and entering < 0:
-            break
+                    leaving, entering, best = old, as_int(new), gain
+        moves_left -= 1
+        if (leaving < 0 and entering < 0) or moves_left < 0:
+            return first, loss
         for term in (leaving, entering):
             if term >= 0:
                 _toggle(gram, chosen, term)
-        price = best_price
-    for term in range(n_terms):
-        price += penalties[term] * chosen[term]
-    return price + gram[n_terms, n_terms] / 2

@@ -11,9 +11,9 @@ from antrules.constraints.problem import Problem
 from antrules.model.scorecard import Scorecard
 from antrules.scorecard.factors import COLUMN_SHIFT, Product
 from antrules.scorecard.fitting import ScorecardFit
+from antrules.scorecard.prices import Prices
 from antrules.scorecard.sample import Sample
 from antrules.scorecard.subsets import choose
-from antrules.scorecard.tariff import Tariff
 
 _SAMPLE = 3.0  # times the search's usual sample of rows
 _NEW_TERMS = 30  # that each proposal adds to the pool
@@ -37,12 +37,12 @@ class Substitutes:
         self.fit, learner = fit, fit.learner
         self.search = search = learner.searches[0].fork()
         search.proposer, search.stream = copy.copy(search.proposer), search.stream.copy()
-        search.proposer.job = problem.job
-        sample, tariff = learner.parabola(0, learner.n_sampled * _SAMPLE, is_last=True)
-        self.terms = self._pooled_terms(sample, tariff)
-        caps = learner.options.room, learner.max_columns(0)
-        self.gram, self.pool = search.pool(self.terms, sample, tariff, *caps)
-        n_fixed = self.pool.n_fixed
+        self.job = problem.job
+        sample, prices = learner.parabola(0, learner.n_sampled * _SAMPLE, True, self.job)
+        self.terms = self._pooled_terms(sample, prices)
+        caps = learner.caps(0, learner.options.room)
+        self.pool = search.pool(self.terms, sample, prices, caps, self.job)
+        self.gram, n_fixed = self.pool.gram, self.pool.n_fixed
         self.fitted = np.arange(len(self.gram) - 1) < n_fixed + len(search.chosen)
         self.names = np.array([each.column.name for each in fit.columns.fine.columns], object)
         self.uses = np.zeros((len(self.names), len(self.fitted)), bool)  # columns x terms
@@ -51,13 +51,15 @@ class Substitutes:
         self._within: dict[frozenset[str], Subset] = {}
         self.places = {name: at for at, name in enumerate(self.names)}
 
-    def _pooled_terms(self, sample: Sample, tariff: Tariff) -> list[Product]:
+    def _pooled_terms(self, sample: Sample, prices: Prices) -> list[Product]:
         """The card's own come first. Then those that would be added to it, or to a part of it."""
         proposer, chosen = self.search.proposer, self.search.chosen
         proposer.seeks_interactions = False
 
         def added_to(terms: list[Product]) -> list[Product]:
-            return proposer.propose(sample, terms, np.ones(len(terms)), tariff, _NEW_TERMS)
+            return proposer.propose(
+                sample, terms, np.ones(len(terms)), prices, _NEW_TERMS, self.job
+            )
 
         used, found = sorted(set(self.search.used_columns())), list(chosen)
         for part in [*(used[first::_PARTS] for first in range(min(_PARTS, len(used)))), used]:
@@ -73,14 +75,14 @@ class Substitutes:
         extra = np.array([surcharges.get(name, 0) for name in self.names]) @ self.uses
         is_closed = self.uses[[self.places[name] for name in names]].any(axis=0)
         least_pivots = np.where(is_closed, np.inf, self.pool.least_pivots)
-        gram, chosen = self.gram.copy(), self.fitted & np.isfinite(least_pivots)
+        chosen = self.fitted & np.isfinite(least_pivots)
         pool = self.pool._replace(least_pivots=least_pivots, penalties=self.pool.penalties + extra)
-        choose(gram, pool, chosen, _ANTS, self.search.stream)
+        choice = choose(pool, chosen, _ANTS, self.search.stream)
         return Subset(
             list(compress(self.terms, chosen[pool.n_fixed :].tolist())),
-            gram[-1, :-1][chosen],
+            choice.points[chosen],
             frozenset(self.names[self.uses[:, chosen].any(axis=1)]),
-            gram[-1, -1] / 2,
+            choice.loss,
         )
 
     def within(self, names: frozenset[str]) -> Subset:

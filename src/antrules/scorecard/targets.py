@@ -31,17 +31,17 @@ class Targets:
             noise = (1 - share) * self.teachers_residuals + (0 if noise is None else share * noise)
         return loss if noise is None else loss.without_noise(noise)
 
-    def learn_from(self, loss: Loss, totals: np.ndarray, rates: tuning.Rates) -> None:
+    def learn_from(self, loss: Loss, totals: np.ndarray, pricing: tuning.Pricing) -> None:
         """Take these totals for the teacher's. The more they explain, the less they count."""
         self.teachers_residuals, curvature = loss.residuals(totals), loss.in_nats(totals)[1]
         explained = curvature @ np.square(totals - curvature @ totals / curvature.sum()) / 2
-        self.real_share = min(1, math.sqrt(rates.least_real_share**2 + rates.trust * explained))
+        self.real_share = min(1, math.sqrt(pricing.least_real_share**2 + pricing.trust * explained))
 
 
 def run_teachers(columns: Columns, totals: Totals, targets: list[Targets], job: Job) -> bool:
     """Fit the `totals`, and say whether there is any signal."""
     taught = np.flatnonzero(~columns.has_many_values | (len(totals) > 1))
-    priors = totals.rates.priors
+    priors = totals.pricing.priors
     bins, shapes = columns.cells.bins[taught], Shapes.of(columns, taught, priors.follows_values)
 
     def lesson_of(output: int, priors: tuning.Priors) -> Lesson | None:

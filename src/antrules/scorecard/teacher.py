@@ -8,20 +8,23 @@ columns together (empirical Bayes).
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from antrules.binning.bins import RangeBins
-from antrules.compiled.jit import kernel
+from antrules.compiled.jit import as_index, kernel
 from antrules.compiled.job import Job
 from antrules.scorecard import tuning
+from antrules.scorecard.blocks import in_nats
 from antrules.scorecard.columns import Columns
 
 if TYPE_CHECKING:
     from antrules.stats.losses import Loss
 
 _FREE = 1e-4  # the precision of an ordered column's level, which the start makes needless
+_COPIES = 4  # of a histogram, so that neighbouring rows in one bin need not wait for each other
 _SHARES = np.geomspace(1e-4, 0.99, 30)  # of the columns that may matter
 
 
@@ -53,7 +56,7 @@ class Shapes(NamedTuple):
 def _with_values(ranks: np.ndarray, bins: RangeBins, counts: np.ndarray) -> np.ndarray:
     """Halfway from the bins' ranks to their values, with the spread of even ranks.
 
-    A hazard or a rate often goes on rising along a tail that ranks would squeeze.
+    An effect often goes on rising along a tail that ranks would squeeze.
     """
 
     def standard(places: np.ndarray) -> np.ndarray:
@@ -87,7 +90,8 @@ def teach(
     """
     variances = np.array(priors.variances) * width
     effects, evidence = np.zeros_like(shapes.ranks), np.zeros((len(bins), len(variances)))
-    work = np.empty((5 + len(variances), max(effects.shape[1], len(variances))))
+    n_bins = effects.shape[1]
+    work = np.empty((5 + len(variances), n_bins)), np.empty((n_bins, _COPIES, 2))
     # Were all the columns of a wide table let in at once, they would soak up the noise.
     odds = min(1, tuning.FIRST_COLUMNS / len(bins))
     log_odds = first_odds = np.full(len(variances), math.log(odds / len(variances)))
@@ -98,14 +102,15 @@ def teach(
             job.check()
             rows, blank = random.permutation(len(gradient)), np.zeros_like(effects)
             shuffled = gradient[rows], curvature[rows]
-            _sweep(bins, shapes, variances, first_odds, *shuffled, blank, evidence, work)
+            _sweep(bins, shapes, variances, first_odds, *shuffled, blank, evidence, *work)
             yield _weigh_priors(evidence, first_odds)[2]
 
+    explained = 0.0
     for sweep in range(tuning.SWEEPS):
         job.check()
-        gradient, curvature, _ = loss.in_nats(totals)
+        gradient, curvature, _ = in_nats(loss, totals, job)
         left, before = gradient.copy(), effects.copy()
-        _sweep(bins, shapes, variances, log_odds, left, curvature, effects, evidence, work)
+        _sweep(bins, shapes, variances, log_odds, left, curvature, effects, evidence, *work)
         log_odds, relevance, signal = _weigh_priors(evidence, log_odds)
         if not sweep and signal < priors.least_evidence:
             return None
@@ -113,11 +118,15 @@ def teach(
         is_slight = not sweep and signal < math.log1p(priors.shuffles)
         if is_slight and any(other >= signal for other in by_chance(gradient, curvature)):
             return None
-        change = (gradient - left) / curvature
+        taken = np.subtract(gradient, left, out=left)
+        change = taken / curvature
         share = loss.safe_share(totals, change)
         if share < 1:
             change, effects = share * change, before + share * (effects - before)
-        totals = totals + change
+        totals, gain = totals + change, change @ taken
+        explained += gain
+        if gain < tuning.CONVERGED * explained:
+            break
     return Lesson(totals, relevance)
 
 
@@ -143,7 +152,7 @@ def _weigh_priors(
     return np.log(odds * counts / counts.sum()), relevance, float(signal)
 
 
-@kernel
+@partial(kernel, fastmath=True)
 def _sweep(
     bins: np.ndarray,
     shapes: Shapes,
@@ -154,22 +163,31 @@ def _sweep(
     effects: np.ndarray,
     evidence: np.ndarray,
     work: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
     """Fit each column in turn to what the others leave. `evidence` gets its log Bayes factors."""
     n_bins, has_order, ranks, links = shapes
     residuals, curvatures, pivots, solved, lined = work[0], work[1], work[2], work[3], work[4]
+    for bin in range(len(solved)):
+        solved[bin] = 0
     for column in range(len(bins)):
-        size = n_bins[column]
+        size, before = n_bins[column], as_index(column - 1 if column else 0)
         for bin in range(size):
-            residuals[bin] = curvatures[bin] = 0
-        for row in range(len(gradient)):
-            residuals[bins[column, row]] += gradient[row]
-            curvatures[bins[column, row]] += curvature[row]
+            for copy in range(_COPIES):
+                sums[bin, copy, 0] = sums[bin, copy, 1] = 0
+        for row in range(len(gradient)):  # first take out what the column before has explained
+            weight, cell, copy = curvature[row], bins[column, row], row & (_COPIES - 1)
+            gradient[row] = left = gradient[row] - weight * solved[bins[before, row]]
+            sums[cell, copy, 0] += left
+            sums[cell, copy, 1] += weight
         information = level = middle = top = 0.0
         for bin in range(size):
-            residuals[bin] += curvatures[bin] * effects[column, bin]
-            information, level = information + curvatures[bin], level + residuals[bin]
-            middle += curvatures[bin] * ranks[column, bin]
+            residual = weight = 0.0
+            for copy in range(_COPIES):
+                residual, weight = residual + sums[bin, copy, 0], weight + sums[bin, copy, 1]
+            residuals[bin], curvatures[bin] = residual + weight * effects[column, bin], weight
+            information, level = information + weight, level + residuals[bin]
+            middle += weight * ranks[column, bin]
         level, middle = level / information, middle / information
         for prior in range(len(variances)):
             of_slope, of_walk, of_category = (
@@ -179,7 +197,7 @@ def _sweep(
             )
             # Eliminate the effects' tridiagonal system, for the residuals and the line at once.
             tilt, spread, found, link, prior_pivot, pivot = 0.0, 1 / of_slope, 0.0, 0.0, 1.0, 1.0
-            last_solved = last_lined = 0.0
+            last_solved, last_lined, determinant = 0.0, 0.0, 1.0
             for bin in range(size):
                 rank, residual = (
                     ranks[column, bin] - middle,
@@ -193,7 +211,10 @@ def _sweep(
                 lined[bin] = last_lined = curvatures[bin] * rank + ratio * last_lined
                 tilt += residual * rank - last_solved * last_lined / pivot
                 spread += curvatures[bin] * rank * rank - last_lined * last_lined / pivot
-                found += last_solved * last_solved / pivot - math.log(pivot / prior_pivot)
+                found += last_solved * last_solved / pivot
+                determinant *= pivot / prior_pivot
+                if determinant > 1e200 or bin == size - 1:  # a logarithm for each bin is slow
+                    found, determinant = found - math.log(determinant), 1.0
             if has_order[column]:
                 found += math.log(1 + (information - curvatures[0]) / (_FREE * (size - 1)))
             slope, above = tilt / spread, 0.0
@@ -215,5 +236,5 @@ def _sweep(
         for bin in range(size):
             effect = level + solved[bin] / whole
             solved[bin], effects[column, bin] = effect - effects[column, bin], effect
-        for row in range(len(gradient)):
-            gradient[row] -= curvature[row] * solved[bins[column, row]]
+    for row in range(len(gradient)):
+        gradient[row] -= curvature[row] * solved[bins[len(bins) - 1, row]]

@@ -28,7 +28,7 @@ class Priors(NamedTuple):
     shuffles: int = 0
 
 
-class Rates(NamedTuple):
+class Pricing(NamedTuple):
     """A term pays the least price, what luck could gain, and a part of all there is to explain.
 
     That part keeps out what is significant on a long table, but matters little.
@@ -50,6 +50,7 @@ class Rates(NamedTuple):
     trust: float
     pace: Pace
     convincing: float = math.inf  # conditions, after which a cut has half as many rivals
+    is_relative: bool = False  # whether all there is to explain is the loss without terms
     plain_loss: float = 0.0  # see PLAIN_LUCK
     final_real_share: float = 0.3  # at least, when the points are fitted
     priors: Priors = Priors()
@@ -57,7 +58,7 @@ class Rates(NamedTuple):
 
 # For classes, all there is to explain is the sum over rows of p * (1 - p). For amounts it is the
 # loss without terms, so a condition must add its part to R².
-FOR_RISK = Rates(
+FOR_RISK = Pricing(
     least_price=0.06,
     part=0.0006,
     luck=1.1,
@@ -72,7 +73,7 @@ FOR_RISK = Rates(
     trust=0.00015,
     pace=Pace(1.5, 30, 2, 3, 32.0),  # faint signals are worth more patience
 )
-FOR_CLASSES = Rates(
+FOR_CLASSES = Pricing(
     least_price=0.2,
     part=0.0006,
     luck=0.8,
@@ -87,7 +88,7 @@ FOR_CLASSES = Rates(
     trust=0.00015,
     pace=Pace(2.5, 22, 1, 2, 32.0),
 )
-FOR_AMOUNTS = Rates(
+FOR_AMOUNTS = Pricing(
     least_price=0.2,
     part=0.0001,
     luck=0.6,
@@ -102,6 +103,7 @@ FOR_AMOUNTS = Rates(
     trust=0.001,
     pace=Pace(1.5, 45, 1, 2, 48.0),
     convincing=10,
+    is_relative=True,
 )
 DOUBT = 0.7  # added to the rate for opening a column, times the probability that it is noise
 LEAST_CHANGE = 0.015  # of the total's standard deviation
@@ -116,7 +118,8 @@ RIDGE = 1.0  # the prior precision of a coefficient during the search
 
 # The teacher.
 MOST_TAUGHT = 3_000_000  # cells times further totals; beyond that there is no teacher
-SWEEPS = 7
+SWEEPS = 7  # at most
+CONVERGED = 0.001  # a sweep's gain, as a part of that of all the sweeps
 MIXTURE_COUNT = 3.0  # columns that each of its priors is taken to have before any is seen
 FIRST_COLUMNS = 10  # that are taken to matter before the rows are seen
 LENIENCE = 3.0  # added to the log odds that a column matters
@@ -146,6 +149,8 @@ TABLES_SETTLED = 5.0  # usual prices; once a round gains less, interactions are 
 LONG_TABLE = 100_000  # rows
 FULL_SAMPLE_TOTALS = 3  # with more totals, the sample falls as the square root of their number,
 FULL_SEARCH_TOTALS = 10  # and likewise MOST_ROUNDS
+# On a table of so many rows, this share of the totals are fitted at once, so that threads can help.
+SHARED_TURN_ROWS, SHARED_TURN = 5000, 1 / 4
 PARENTS = 0.25  # extended in a round, for each chosen condition,
 PARENT_RANGE = (3, 12)  # within these limits
 COLUMNS = 16  # on which a parent is extended

@@ -1,9 +1,9 @@
 """What a total is fitted to. A search sees only a loss's gradient and curvature."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -45,8 +45,9 @@ class Loss:
         """How much of the loss is one nat of evidence, from two weighted sums over the rows."""
         return max(squared_residuals / curvature, 1e-9)
 
-    def _dispersion(self, residuals: np.ndarray, curvature: np.ndarray) -> float:
-        return self.dispersion_from(self.weights @ np.square(residuals), self.weights @ curvature)
+    def _sums(self, residuals: np.ndarray, curvature: np.ndarray) -> tuple[float, float]:
+        """Those for `dispersion_from`."""
+        return self.weights @ np.square(residuals), self.weights @ curvature
 
     def on(self, targets: np.ndarray, weights: np.ndarray, offset: np.ndarray | float = 0) -> Self:
         return replace(self, targets=targets, weights=weights, offset=offset)
@@ -82,13 +83,13 @@ class Loss:
         return residuals * self.exposure, curvature * self.exposure
 
     def dispersion(self, totals: np.ndarray) -> float:
-        return self._dispersion(*self.derivatives(totals))
+        return self.dispersion_from(*self._sums(*self.derivatives(totals)))
 
     def held(self, totals: np.ndarray) -> "Loss":
         """One in which no row depends on the others, with the same gradient at these totals."""
         return self
 
-    def take(self, rows: np.ndarray) -> Self:
+    def take(self, rows: np.ndarray | slice) -> Self:
         parts = {name: part[rows] for name, part in vars(self).items() if getattr(part, "ndim", 0)}
         return replace(self, **parts)
 
@@ -103,7 +104,8 @@ class Loss:
         return (self.value(other) - self.value(totals)) / self.dispersion(totals)
 
     def safe_share(self, totals: np.ndarray, change: np.ndarray) -> float:
-        return self.halved_share(np.abs(change).max(), lambda s: self.value(totals + s * change))
+        largest = max(change.max(), -change.min())
+        return self.halved_share(largest, lambda share: self.value(totals + share * change))
 
     def halved_share(self, largest_change: float, value_at: Callable[[float], float]) -> float:
         """How much of a Newton step to take. Where events are rare, a whole one may overshoot."""
@@ -118,15 +120,33 @@ class Loss:
     def residuals(self, totals: np.ndarray) -> np.ndarray:
         return self.derivatives(totals)[0]
 
-    def in_nats(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-        """Minus the gradient, and the curvature, of the weighted rows; and the dispersion."""
+    def weigh(self, totals: np.ndarray, out: np.ndarray) -> tuple[float, float]:
+        """Write the weighted rows' minus gradient and curvature. Returns the dispersion's sums."""
         residuals, curvature = self.derivatives(totals)
-        dispersion = self._dispersion(residuals, curvature)
-        weights = self.weights / dispersion
+        sums = self._sums(residuals, curvature)
         if self.noise is not None:
             residuals -= self.noise
-        residuals *= weights
-        return residuals, curvature * weights, dispersion
+        np.multiply(residuals, self.weights, out=out[0])
+        np.multiply(curvature, self.weights, out=out[1])
+        return sums
+
+    def in_nats(
+        self, totals: np.ndarray, blocks: Sequence[slice] = (), mapped: Callable[..., Any] = map
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """Minus the gradient, and the curvature, of the weighted rows; and the dispersion.
+
+        Any `blocks` of the rows are `mapped` one by one.
+        """
+        both = np.empty((2, len(totals)))
+        if len(blocks) > 1:
+            held = self.held(totals)
+            sums = mapped(lambda rows: held.take(rows).weigh(totals[rows], both[:, rows]), blocks)
+            dispersion = self.dispersion_from(*map(sum, zip(*sums, strict=True)))
+        else:
+            dispersion = self.dispersion_from(*self.weigh(totals, both))
+        if dispersion != 1:
+            both *= 1 / dispersion
+        return both[0], both[1], dispersion
 
 
 class LogLoss(Loss):
@@ -142,6 +162,12 @@ class LogLoss(Loss):
     def dispersion_from(self, squared_residuals: float, curvature: float) -> float:
         return 1.0
 
+    def _sums(self, residuals: np.ndarray, curvature: np.ndarray) -> tuple[float, float]:
+        return 1.0, 1.0
+
+    def dispersion(self, totals: np.ndarray) -> float:
+        return 1.0
+
 
 class SquaredError(Loss):
     def _values(self, totals: np.ndarray) -> np.ndarray:
@@ -150,8 +176,8 @@ class SquaredError(Loss):
     def _derivatives(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.targets - totals, np.ones(1)
 
-    def _dispersion(self, residuals: np.ndarray, curvature: np.ndarray) -> float:
-        return self.dispersion_from((self.weights * residuals) @ residuals, self.weights.sum())
+    def _sums(self, residuals: np.ndarray, curvature: np.ndarray) -> tuple[float, float]:
+        return (self.weights * residuals) @ residuals, self.weights.sum()
 
 
 class PoissonDeviance(Loss):

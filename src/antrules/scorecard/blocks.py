@@ -1,0 +1,21 @@
+"""Long tables in blocks of rows, which fit in a core's cache and can be shared among threads."""
+
+import numpy as np
+
+from antrules.compiled.job import Job
+from antrules.stats.losses import Loss
+
+_MOST_BLOCKS = 16
+_LOSS_ROWS = 20_000  # at least, in a block whose derivatives are taken
+
+
+def row_blocks(n_rows: int, fewest: float) -> list[slice]:
+    """Of like length, `fewest` at least. Their number is a power of two, to share out evenly."""
+    count = 1
+    while count < _MOST_BLOCKS and 2 * count * fewest <= n_rows:
+        count *= 2
+    return [slice(n_rows * at // count, n_rows * (at + 1) // count) for at in range(count)]
+
+
+def in_nats(loss: Loss, totals: np.ndarray, job: Job) -> tuple[np.ndarray, np.ndarray, float]:
+    return loss.in_nats(totals, row_blocks(len(totals), _LOSS_ROWS), job.map)
