@@ -6,7 +6,7 @@ import pytest
 from antrules.colony import tuning
 from antrules.colony.engine.conditions import best_condition
 from antrules.colony.engine.deciding import deciding
-from antrules.colony.engine.histograms import summed_changes
+from antrules.colony.engine.histograms import fill_histogram, list_changes
 from antrules.colony.engine.packing import (
     ABOVE,
     AT_MOST,
@@ -34,11 +34,9 @@ def selected(features, condition, out):
 
 
 @kernel
-def priced(scratch, sample, widened, penalty):
-    candidate, n_columns, room = np.int64(1), np.int64(5), np.int64(6)
-    gain, loss = summed_changes(scratch, candidate, n_columns, sample, widened)
+def priced(scratch, total, penalty):
     sums, columns, allowed = scratch.histogram[NET], scratch.columns[:5], scratch.goal.allowed[1]
-    return best_condition(sums, columns, scratch.features, allowed, gain - loss, penalty, room)[1]
+    return best_condition(sums, columns, scratch.features, allowed, total, penalty, np.int64(6))[1]
 
 
 @kernel
@@ -56,7 +54,8 @@ def histogram_of(editor, rows, sample=10**6, widened=0, penalty=0.1):
     """The sums for candidate 1 on some rows, and the condition that they favour."""
     scratch = editor._scratch
     scratch.columns[:5], scratch.tests[ALL] = np.arange(5), bitsets(rows[None])[0]
-    chosen = priced(scratch, sample, widened, penalty)
+    fill_histogram(scratch, list_changes(scratch, 1, sample), 5, widened)
+    chosen = priced(scratch, scratch.totals[GAINS] - scratch.totals[LOSSES], penalty)
     return scratch.histogram.copy(), chosen
 
 

@@ -1,7 +1,7 @@
 """Sharing the moves on a large table among threads.
 
 A batch of moves is tried on the same list, each thread with its own replica. Those that gain are
-then made, best first, if they still do. Batches depend on the list and never on the threads.
+then made, if they still do. Batches depend on the list and never on the threads.
 """
 
 import numpy as np
@@ -53,5 +53,7 @@ class BatchEditor(ListEditor):
         self._scratch.work[0] += sum(self.job.map(try_on, self._replicas[:n_threads]))
         self.job.check()
         self._n_tried += size
-        best = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains != NO_CHANGE)]
-        return self._perform(ADOPT, len(best), proposals[best])
+        useful = np.flatnonzero(gains != NO_CHANGE)
+        if move == GROW:  # new rules compete for rows. Others are cheapest from the top down
+            useful = useful[np.argsort(-gains[useful], kind="stable")]
+        return self._perform(ADOPT, len(useful), proposals[useful])

@@ -6,7 +6,6 @@ from antrules.binning.bins import FIRST_CATEGORY_BIN
 from antrules.colony import tuning
 from antrules.colony.engine.candidates import draw_candidate
 from antrules.colony.engine.conditions import NO_CONDITION, best_by_foil_gain
-from antrules.colony.engine.histograms import summed_changes
 from antrules.colony.engine.packing import (
     ABOVE,
     AT_MOST,
@@ -28,8 +27,10 @@ from antrules.colony.engine.problem import (
     select,
 )
 from antrules.colony.engine.rowsets import has_support
-from antrules.colony.engine.scratch import ALL, REACH, Scratch, conjoin
+from antrules.colony.engine.scratch import ALL, GAINS, LOSSES, REACH, Scratch, conjoin
 from antrules.colony.engine.state import RANK, find_reach
+from antrules.colony.engine.steps import FILL_HISTOGRAM, LIST_CHANGES
+from antrules.compiled.calls import call_int, call_void
 from antrules.compiled.jit import as_bool, as_int, kernel, subkernel
 from antrules.compiled.streams import below, uniform
 
@@ -81,7 +82,12 @@ def _random_condition(
 def grow_rule(scratch: Scratch, settings: MoveSettings, room: int) -> int:
     """Grow the edited rule from a wrongly predicted row. Returns the rank that it is meant for."""
     features, goal, state, rule = scratch.features, scratch.goal, scratch.state, scratch.rule
-    pheromone, stream, tests = scratch.pheromone, scratch.stream, scratch.tests
+    pheromone, stream, tests, steps = (
+        scratch.pheromone,
+        scratch.stream,
+        scratch.tests,
+        scratch.steps,
+    )
     rule[LENGTH] = 0
     seed_row = _draw_mistake(goal, state.values, stream)
     if seed_row < 0:
@@ -109,10 +115,8 @@ def grow_rule(scratch: Scratch, settings: MoveSettings, room: int) -> int:
         conjoin(tests, tests[REACH], length, length, as_int(ALL))
         if not has_support(tests[ALL], goal.support, scratch.limits.min_support):
             break
-        n_columns = draw_columns(scratch.columns, chances, rule, stream)
-        gain, loss = summed_changes(
-            scratch, candidate, n_columns, scratch.limits.sample // 2, as_int(0)
-        )
+        n_rows = call_int(steps[LIST_CHANGES], (scratch, candidate, scratch.limits.sample // 2))
+        gain, loss = scratch.totals[GAINS], scratch.totals[LOSSES]
         if length and gain - settings.loss_weight * loss - cost > best:
             best, best_length = gain - settings.loss_weight * loss - cost, length
         if (
@@ -122,6 +126,8 @@ def grow_rule(scratch: Scratch, settings: MoveSettings, room: int) -> int:
             or 2 * length * settings.loss_weight * loss < cost
         ):
             break
+        n_columns = draw_columns(scratch.columns, chances, rule, stream)
+        call_void(steps[FILL_HISTOGRAM], (scratch, n_rows, n_columns, 0))
         condition = best_by_foil_gain(
             scratch.histogram, scratch.columns[:n_columns], features, goal.allowed[candidate],
             gain, loss, settings.penalty, seed_row,

@@ -4,27 +4,24 @@ import numpy as np
 
 from antrules.colony.engine.problem import N_BINS, START
 from antrules.colony.engine.rowsets import sample_rows
-from antrules.colony.engine.scratch import ALL, GAINS, LOSSES, NET, PART, Scratch
-from antrules.colony.engine.steps import FILL_HISTOGRAM
+from antrules.colony.engine.scratch import ALL, GAINS, LOSSES, NET, PART, QUANTUM, Scratch
 from antrules.colony.tallies import GROUP, QUANTA, STRIDE, high_half, low_half, tally
 from antrules.compiled.bits import ALL_BITS, NO_BITS
 from antrules.compiled.bitsets import count
-from antrules.compiled.calls import call_void
-from antrules.compiled.jit import as_double, as_index, as_int, as_single, inlined, kernel, subkernel
+from antrules.compiled.jit import as_double, as_index, as_int, as_single, kernel
 from antrules.compiled.streams import below
 
 
-@subkernel
-def _list_changes(scratch: Scratch, candidate: int, sample: int) -> tuple[int, float]:
-    """List rows of ALL that a candidate would change. Returns their number and absolute change.
+@kernel
+def list_changes(scratch: Scratch, candidate: int, sample: int) -> int:
+    """List the rows of ALL that a candidate would change, with their pairs and their totals.
 
     With more than `sample` rows, it lists a stratified sample and scales its changes up. The strata
-    are the rows that the candidate suits, and the others.
+    are the rows that the candidate suits, and the others. Returns the number of rows listed.
     """
     cover, stratum, rows = scratch.tests[ALL], scratch.tests[PART], scratch.rows
     utility, members = scratch.goal.utility[candidate], scratch.goal.members[candidate]
-    changes = scratch.changes
-    values = scratch.state.values
+    changes, pairs, values = scratch.changes, scratch.pairs, scratch.state.values
     start = below(scratch.stream, len(cover))
     kept, absolute_change, whole = as_int(0), as_single(0), count(cover) <= sample
     for stratum_index in range(2 - whole):
@@ -46,44 +43,34 @@ def _list_changes(scratch: Scratch, candidate: int, sample: int) -> tuple[int, f
         for at in range(as_index(first), as_index(kept)):
             changes[at] *= scale
         absolute_change += stratum_change * scale
-    return kept, absolute_change
-
-
-@inlined
-def summed_changes(
-    scratch: Scratch, candidate: int, n_columns: int, sample: int, widened: int
-) -> tuple[float, float]:
-    """Call `fill_histogram`, and return the total gain and loss."""
-    call_void(scratch.steps[FILL_HISTOGRAM], (scratch, candidate, n_columns, sample, widened))
-    return scratch.totals[GAINS], scratch.totals[LOSSES]
+    quantum, total = max(absolute_change / QUANTA, as_single(1e-30)), 0
+    for at in range(kept):
+        quanta = as_int(np.int32(changes[at] * (as_single(1) / quantum)))
+        pairs[at] = quanta << 32 if quanta > 0 else -quanta
+        total += pairs[at]
+    scratch.work[0] += len(cover) + 2 * kept
+    scratch.totals[GAINS] = (total >> 32) * as_double(quantum)
+    scratch.totals[LOSSES] = np.int32(total) * as_double(quantum)
+    scratch.totals[QUANTUM] = quantum
+    return kept
 
 
 @kernel
-def fill_histogram(
-    scratch: Scratch, candidate: int, n_columns: int, sample: int, widened: int
-) -> None:
-    """Sum what the rows of ALL gain and lose under a candidate.
+def fill_histogram(scratch: Scratch, n_rows: int, n_columns: int, widened: int) -> None:
+    """Sum what the listed rows gain and lose, in the drawn columns.
 
     The net gains go to the row NET. If `widened` is 1, they are added to those already there, and
     the sums go to the row NET + 1.
     """
-    features = scratch.features
-    sums = scratch.histogram
-    pairs = scratch.pairs
-    tallies = scratch.tallies
-    n_rows, absolute_change = _list_changes(scratch, candidate, sample)
-    quantum, total = max(absolute_change / QUANTA, as_single(1e-30)), 0
-    for at in range(n_rows):
-        quanta = as_int(np.int32(scratch.changes[at] * (as_single(1) / quantum)))
-        pairs[at] = quanta << 32 if quanta > 0 else -quanta
-        total += pairs[at]
-    scratch.work[0] += scratch.tests.shape[1] + n_rows * (n_columns + 2)
+    features, sums, tallies = scratch.features, scratch.histogram, scratch.tallies
+    rows, quantum = scratch.rows[:n_rows], as_single(scratch.totals[QUANTUM])
+    scratch.work[0] += n_rows * n_columns
     n_tallied = n_columns + -n_columns % GROUP
     for at in range(n_columns, n_tallied):  # these only fill the last group
-        scratch.columns[at] = 0
+        scratch.columns[at] = scratch.columns[0]
     for at in range(n_tallied):
         if at % GROUP == 0:
-            tally(features.cells, scratch.columns[at:], scratch.rows[:n_rows], pairs, tallies)
+            tally(features.cells, scratch.columns[at:], rows, scratch.pairs, tallies)
         bin_tallies, layout = tallies[at % GROUP * STRIDE :], features.layout[scratch.columns[at]]
         gains, losses = sums[GAINS, layout[START] :], sums[LOSSES, layout[START] :]
         narrow, nets = sums[NET, layout[START] :], sums[NET + widened, layout[START] :]
@@ -94,5 +81,3 @@ def fill_histogram(
         for bin in range(layout[N_BINS]):
             bin_tallies[bin] = 0
         scratch.work[0] += 3 * layout[N_BINS]
-    scratch.totals[GAINS] = (total >> 32) * as_double(quantum)
-    scratch.totals[LOSSES] = np.int32(total) * as_double(quantum)

@@ -11,7 +11,7 @@ from antrules.colony.engine import steps
 from antrules.colony.engine.candidates import choose_all_candidates, choose_candidate
 from antrules.colony.engine.deciding import decide
 from antrules.colony.engine.growing import grow_rule
-from antrules.colony.engine.histograms import fill_histogram
+from antrules.colony.engine.histograms import fill_histogram, list_changes
 from antrules.colony.engine.moves import make_move, perform, propose
 from antrules.colony.engine.pheromone import lay_pheromone
 from antrules.colony.engine.placing import place_rule
@@ -37,12 +37,13 @@ def _addresses(scratch: Any, features: Any) -> list[int]:
     signatures: dict[Any, Any] = {
         grow_rule: int64(*common, int64),
         polish: float64(*common, int64, float64),
-        fill_histogram: none(scratch, int64, int64, int64, int64),
+        fill_histogram: none(scratch, int64, int64, int64),
         decide: (features, rules, uint64[:, ::1], int32[::1]),
         lay_pheromone: (float64[:, ::1], rules, float64[::1]),
         perform: (*common, int64, int64, rules),
         propose: float64(*common, int64, int64, float64),
         make_move: float64(*common, int64, int64, boolean),
+        list_changes: int64(scratch, int64, int64),
         place_rule: float64(*common, int64, float64),
         choose_candidate: float64(*common, int64, float64),
         choose_all_candidates: none(scratch),
@@ -54,6 +55,7 @@ def _addresses(scratch: Any, features: Any) -> list[int]:
         steps.GROW_RULE: grow_rule,
         steps.POLISH: polish,
         steps.PLACE_RULE: place_rule,
+        steps.LIST_CHANGES: list_changes,
         steps.FILL_HISTOGRAM: fill_histogram,
         steps.CHOOSE_CANDIDATE: choose_candidate,
         steps.CHOOSE_ALL: choose_all_candidates,

@@ -7,6 +7,7 @@ exactly, on all the rows.
 import numpy as np
 
 from antrules.colony import tuning
+from antrules.colony.engine.candidates import places_in_order
 from antrules.colony.engine.packing import BELOW, FIRST, LENGTH, REPLACED, rule_size
 from antrules.colony.engine.problem import MoveSettings, rule_nats, select
 from antrules.colony.engine.rowsets import total_change
@@ -70,19 +71,25 @@ def propose(scratch: Scratch, settings: MoveSettings, move: int, place: int, gai
     room = min(scratch.limits.max_rule_length, scratch.limits.max_conditions - state.totals[SIZE])
     if room < 1 or state.totals[N_RULES] >= scratch.limits.max_rules:
         return -np.inf
+    if move == ADOPT:
+        place = min(state.slots[RANK, rule[BELOW]], state.totals[N_RULES])
+        first, last = places_in_order(scratch.goal.order, state, rule, as_int(NO_SLOT))
+        if rule_size(rule) > room or not first <= place <= last:
+            return -np.inf
+        rule[BELOW] = state.slots[ORDER, place]
+        conjoin(tests, state.covers[DEFAULT_SLOT], rule[LENGTH], rule[LENGTH], as_int(COVER))
+        find_decided(scratch, tests[COVER], place)
+        return gain_of(scratch, settings, rule)
     if move == GROW:
         place = call_int(steps[GROW_RULE], (scratch, settings, room))
-    elif move == ADOPT:
-        place = min(state.slots[RANK, rule[BELOW]], state.totals[N_RULES])
-        find_reach(state, place, tests[REACH])
-    if move != REVISE:
-        if not 0 < rule_size(rule) <= room:
+        if not rule[LENGTH]:
             return -np.inf
         conjoin(tests, tests[REACH], rule[LENGTH], rule[LENGTH], as_int(ALL))
         gain = gain_of(scratch, settings, rule)
         gain = call_float(steps[PLACE_RULE], (scratch, settings, place, gain))
-        penalty = settings.penalty * rule_nats(scratch.features, rule)
-        if move == ADOPT or gain < (tuning.WORTH_POLISHING - 1) * penalty:
+        if gain < (tuning.WORTH_POLISHING - 1) * settings.penalty * rule_nats(
+            scratch.features, rule
+        ):
             return gain
         place = state.slots[RANK, rule[BELOW]]
     if scratch.limits.local_search and settings.loss_weight == 1:

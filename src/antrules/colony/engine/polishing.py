@@ -3,7 +3,6 @@
 import numpy as np
 
 from antrules.colony.engine.conditions import NO_CONDITION, best_condition
-from antrules.colony.engine.histograms import summed_changes
 from antrules.colony.engine.packing import (
     CANDIDATE,
     FIRST,
@@ -14,8 +13,20 @@ from antrules.colony.engine.packing import (
 )
 from antrules.colony.engine.pheromone import draw_columns
 from antrules.colony.engine.problem import MoveSettings, condition_nats, select
-from antrules.colony.engine.scratch import ALL, NET, REACH, Scratch, conjoin, gain_of, is_better
+from antrules.colony.engine.scratch import (
+    ALL,
+    GAINS,
+    LOSSES,
+    NET,
+    REACH,
+    Scratch,
+    conjoin,
+    gain_of,
+    is_better,
+)
+from antrules.colony.engine.steps import FILL_HISTOGRAM, LIST_CHANGES
 from antrules.compiled.bitsets import copy
+from antrules.compiled.calls import call_int, call_void
 from antrules.compiled.jit import as_int, kernel, subkernel
 from antrules.compiled.streams import below
 
@@ -40,7 +51,7 @@ def polish(scratch: Scratch, settings: MoveSettings, room: int, gain: float) -> 
 
     REACH holds the rows that reach the edited rule, and `gain` is its gain. Returns its new gain.
     """
-    features, goal, rule = scratch.features, scratch.goal, scratch.rule
+    features, goal, rule, steps = scratch.features, scratch.goal, scratch.rule, scratch.steps
     stream, tests, candidate = scratch.stream, scratch.tests, rule[CANDIDATE]
     n_columns = draw_columns(scratch.columns, scratch.pheromone[candidate], rule, stream)
     at, unchanged = below(stream, rule[LENGTH] + 1), 0
@@ -58,10 +69,9 @@ def polish(scratch: Scratch, settings: MoveSettings, room: int, gain: float) -> 
         without = covered
         for part in range(is_current, 1 + (at < length)):
             conjoin(tests, tests[REACH], length, at if part else length, as_int(ALL))
-            gains, losses = summed_changes(
-                scratch, candidate, n_columns, scratch.limits.sample, part
-            )
-            without = covered * part + gains - losses
+            n_rows = call_int(steps[LIST_CHANGES], (scratch, candidate, scratch.limits.sample))
+            call_void(steps[FILL_HISTOGRAM], (scratch, n_rows, n_columns, part))
+            without = covered * part + scratch.totals[GAINS] - scratch.totals[LOSSES]
             is_current, covered = True, covered if part else without
         best, new = best_condition(
             scratch.histogram[NET + (at < length)], scratch.columns[:n_columns], features,

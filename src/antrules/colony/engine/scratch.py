@@ -21,6 +21,7 @@ from antrules.compiled.packed import packed
 # rule above it decides. ALL: those in both. PART is spare.
 COVER, REACH, ALL, PART = range(LONGEST_RULE, LONGEST_RULE + 4)
 GAINS, LOSSES, NET = range(3)
+QUANTUM = NET
 N_PARTIAL_SUMS = 4  # independent sums, so that an addition need not wait for the one before
 
 
@@ -36,10 +37,10 @@ class Scratch(NamedTuple):
     tests: np.ndarray  # bitsets: one for each of its conditions, then the four above
     columns: np.ndarray  # uint32: the columns that it considers
     histogram: np.ndarray  # float32, by column and bin: GAINS, LOSSES, and two of NET
-    totals: np.ndarray  # its GAINS and LOSSES in any one column
     rows: np.ndarray  # uint32: a sample
     changes: np.ndarray  # float32: each sampled row's change in utility
     pairs: np.ndarray  # the same as two halves of an integer: a gain and a loss
+    totals: np.ndarray  # their GAINS and LOSSES, and the QUANTUM in which they are counted
     tallies: np.ndarray  # zero between uses, like the next
     gains: np.ndarray  # by slot
     sums: np.ndarray  # float32, N_PARTIAL_SUMS for each slot x factors
@@ -84,7 +85,7 @@ def _with_memory(
             tests=aligned(PART + 1, n_words, np.uint64),
             columns=jit.scratch(n_columns + GROUP, np.uint32),
             histogram=np.zeros((NET + 2, len(features.digit_nats)), np.float32),
-            totals=jit.scratch(2),
+            totals=jit.scratch(3),
             rows=np.empty(n_rows + max(n_words, STEP), np.uint32),
             changes=np.empty(n_rows + 1, np.float32),
             pairs=np.empty(n_rows, np.int64),

@@ -10,7 +10,8 @@ be compiled beside the others. Its arguments must have exactly the types that `l
     GROW_RULE,
     POLISH,
     PLACE_RULE,
+    LIST_CHANGES,
     FILL_HISTOGRAM,
     CHOOSE_CANDIDATE,
     CHOOSE_ALL,
-) = range(N_STEPS := 8)
+) = range(N_STEPS := 9)
