@@ -43,11 +43,11 @@ class ListFitter(ABC):
         binned = bin_problem(problem, FINE_BINS, MAX_CLASSES, banded)
         # The search counts a group as one condition, and a cap counts each of its values.
         room = min(problem.max_conditions, problem.max_rule_length)
-        rows = CoarseCases.of(grouped(binned, with_groups=room > MOST_RULES), job)
+        rows = CoarseCases.of(grouped(binned, room > MOST_RULES, job), job)
         if self.pinned.rules:
             left = self.pinned.apply(sample.table, warn=False) == len(self.pinned)
-            rows = rows.take(np.flatnonzero(left))
-        self.rows = rows = rows.in_order()
+            rows = rows.take(np.flatnonzero(left), job)
+        self.rows = rows = rows.in_order(job)
         self.support = problem.table_weights()[rows.positions]
         self.learned: Learned | None = None
         self.premises = [rule.conditions for rule in self.pinned.rules]

@@ -24,36 +24,43 @@ class BatchEditor(ListEditor):
 
     def grow(self, attempts: int) -> int:
         changes = 0
-        while attempts:
+        while attempts > 0:
             # The fewer rules there are, the more likely two new ones are to take the same rows.
-            n_batches = -(
-                -attempts // max(tuning.LEAST_BATCH, int(tuning.BATCH_A_RULE * self.n_rules))
-            )
-            size = attempts // n_batches
-            changes, attempts = changes + self._perform_batch(GROW, size), attempts - size
+            size = max(min(attempts, self.n_rules, tuning.MOST_BATCH), tuning.LEAST_BATCH)
+            proposals, gains = self._trials(GROW, size)
+            adopted = self._adopt(proposals[np.argsort(-gains, kind="stable")])
+            # An attempt whose rule was overtaken by another is made again.
+            overtaken = len(gains) - adopted if adopted else 0
+            changes, attempts = changes + adopted, attempts - size + overtaken
         return changes
 
     def _revise_due(self) -> int:
-        return self._perform_batch(REVISE, self.n_rules)
+        return self._adopt(self._trials(REVISE, self.n_rules)[0])
 
-    def _perform_batch(self, move: int, size: int) -> int:
+    def _trials(self, move: int, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """The proposals that would change the list, and what each would gain."""
         n_threads = min(self.job.n_threads, size)
         while len(self._replicas) < n_threads:
             self._replicas.append(make_replica(self._scratch))
         proposals, gains = np.empty((size, PROPOSAL_WIDTH), np.int64), np.empty(size)
         n_claimed = np.zeros(1, np.int64)
-        batch = self.settings, move, self._seed, self._n_tried, n_claimed
+        batch = self.settings, move, self._seed, self._n_tried, n_claimed, proposals, gains
 
         def try_on(replica: Scratch) -> int:
             if n_claimed[0] >= size:  # no thread was free in time
                 return 0
             copy_state(self._state, replica.state)
-            return try_moves(replica, *batch, proposals, gains)
+            return try_moves(replica, *batch)
 
         self._scratch.work[0] += sum(self.job.map(try_on, self._replicas[:n_threads]))
         self.job.check()
         self._n_tried += size
-        useful = np.flatnonzero(gains != NO_CHANGE)
-        if move == GROW:  # new rules compete for rows. Others are cheapest from the top down
-            useful = useful[np.argsort(-gains[useful], kind="stable")]
-        return self._perform(ADOPT, len(useful), proposals[useful])
+        useful = gains != NO_CHANGE
+        return proposals[useful], gains[useful]
+
+    def _adopt(self, proposals: np.ndarray) -> int:
+        """The trials have already counted the work of these moves."""
+        work = int(self._scratch.work[0])
+        changes = self._perform(ADOPT, len(proposals), proposals)
+        self.work = self._scratch.work[0] = work
+        return changes
