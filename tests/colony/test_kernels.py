@@ -223,6 +223,21 @@ def test_loading_restores_a_list():
     assert (editor.regret, editor.nats) == pytest.approx(appraisal)
 
 
+def test_a_list_that_was_remembered_comes_back_whole():
+    editor, bins, _ = naive.random_editor(1, noise=3)
+    editor.load(default_only(0))
+    editor.grow(20)
+    rules, regret, restore = editor.rules(), editor.regret, editor.remember()
+    editor.remove(3)
+    editor.grow(9)
+    restore()
+    assert (editor.rules() == rules).all()
+    assert (editor.grow(0), editor.regret, editor.size) == (0, regret, naive.size(rules))
+    editor.remove(2)
+    first, state = naive.matches(editor.rules(), bins).argmax(axis=0), editor._state
+    assert (state.slots[RANK][state.owners[:200]] == first).all()
+
+
 def test_pheromone_moves_towards_the_columns_that_a_list_uses():
     rules = np.vstack([default_only(1), default_only(0)])
     rules[0, LENGTH], rules[0, FIRST] = 1, pack.py_func(3, ABOVE, 2, False)

@@ -94,22 +94,34 @@ class SearchContext:
         pairs = min(max(utility.scores.shape[1], 2), tuning.MANY_CLASSES) / 2
         return self.options.effort * utility.effort * work * pairs**tuning.CLASS_GROWTH
 
+    def _laid_out(self, factors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The factors and support of the searched rows, which also stand for those left out."""
+        order, laid_out = self.order, np.empty((len(factors), len(self.order)), factors.dtype)
+        self.problem.job.map(
+            lambda at: factors[at].take(order, out=laid_out[at], mode="clip"), range(len(factors))
+        )
+        support = np.zeros(self.bins.shape[1], np.float32)
+        support[: len(self.support)] = self.support / self._unit
+        if self.rates is None:
+            return laid_out, support[order]
+        rates = self.rates[order].astype(np.float32)
+        return np.divide(laid_out, rates, out=laid_out), support[order] / rates
+
+    @cached_property
+    def _unit(self) -> float:
+        """Of support: a typical row, so that weights of any size fit in single precision."""
+        return float(self.support.mean())
+
     def search(self, utility: Utility, abandoned: Event | None = None) -> Search:
         problem, options, order, job = self.problem, self.options, self.order, self.problem.job
-        # In units of a typical row, so that weights of any size fit in single precision.
-        unit, support = self.support.mean(), np.zeros(self.bins.shape[1], np.float32)
-        support[: len(self.support)] = self.support / unit
-        factors, support = utility.factors.take(order, axis=1), support[order]
-        if self.rates is not None:
-            factors /= (rates := self.rates[order].astype(np.float32))
-            support /= rates
+        factors, support = self._laid_out(utility.factors)
         pairs = 1 if utility.is_graded else len(utility.scores) / 2
         sample = tuning.SAMPLE * math.sqrt(len(order) / 2) / pairs**tuning.SAMPLE_GROWTH
         limits = Limits(
             max_rules=min(problem.max_rules, problem.max_conditions, len(self.support), MOST_RULES),
             max_conditions=problem.max_conditions,
             max_rule_length=problem.max_rule_length,
-            min_support=float(max(problem.min_support / unit, 1e-9) * (1 - 1e-6)),
+            min_support=float(max(problem.min_support / self._unit, 1e-9) * (1 - 1e-6)),
             sample=max(tuning.LEAST_SAMPLE, int(sample)),
             local_search=options.local_search,
         )

@@ -60,7 +60,9 @@ def _imitation(
     real: SearchContext, objective: Objective, teacher: Teacher, abandoned: Event
 ) -> Learned:
     context = real.taught(teacher.soft_labels.bins)
-    search = context.search(utility := objective.distilled(teacher.soft_labels), abandoned)
+    distil = partial(objective.distilled, teacher.soft_labels)
+    utility, _ = real.problem.job.gather(distil, lambda: context.features)
+    search = context.search(utility, abandoned)
     # From few real rows, the teacher's own error dwarfs what a long search would mend.
     share = min(len(real.support) / tuning.WORTH_FULL_SEARCH, 1) ** tuning.SEARCH_GROWTH
     return Learned(search.run(share * context.budget(utility)), utility, real, search)

@@ -8,7 +8,7 @@ import numpy as np
 
 from antrules.colony import tuning
 from antrules.colony.engine.editor import ListEditor
-from antrules.colony.engine.moves import ADOPT, GROW, NO_CHANGE, REVISE, try_moves
+from antrules.colony.engine.moves import ADOPT, GROW, NO_CHANGE, REGRADE, REVISE, try_moves
 from antrules.colony.engine.packing import PROPOSAL_WIDTH
 from antrules.colony.engine.problem import Features, Goal, Limits
 from antrules.colony.engine.scratch import Scratch, make_replica
@@ -21,6 +21,9 @@ class BatchEditor(ListEditor):
         super().__init__(features, goal, limits, job, seed)
         self._seed, self._n_tried = seed, 0
         self._replicas: list[Scratch] = []
+        # Of the last trials' rules. Most of this memory is never touched.
+        shape = max(limits.max_rules, tuning.MOST_BATCH), self._state.covers.shape[1]
+        self._covers = np.empty(shape, np.uint64)
 
     def grow(self, attempts: int) -> int:
         changes = 0
@@ -32,10 +35,15 @@ class BatchEditor(ListEditor):
             # An attempt whose rule was overtaken by another is made again.
             overtaken = len(gains) - adopted if adopted else 0
             changes, attempts = changes + adopted, attempts - size + overtaken
-        return changes
+        return self._regraded(changes)
 
     def _revise_due(self) -> int:
-        return self._adopt(self._trials(REVISE, self.n_rules)[0])
+        return self._regraded(self._adopt(self._trials(REVISE, self.n_rules)[0]))
+
+    def _regraded(self, changes: int) -> int:
+        if changes and self.is_graded:
+            self._perform(REGRADE, 0)
+        return changes
 
     def _trials(self, move: int, size: int) -> tuple[np.ndarray, np.ndarray]:
         """The proposals that would change the list, and what each would gain."""
@@ -44,13 +52,13 @@ class BatchEditor(ListEditor):
             self._replicas.append(make_replica(self._scratch))
         proposals, gains = np.empty((size, PROPOSAL_WIDTH), np.int64), np.empty(size)
         n_claimed = np.zeros(1, np.int64)
-        batch = self.settings, move, self._seed, self._n_tried, n_claimed, proposals, gains
+        batch = self.settings, move, self._seed, self._n_tried, n_claimed
 
         def try_on(replica: Scratch) -> int:
             if n_claimed[0] >= size:  # no thread was free in time
                 return 0
             copy_state(self._state, replica.state)
-            return try_moves(replica, *batch)
+            return try_moves(replica, *batch, proposals, self._covers, gains)
 
         self._scratch.work[0] += sum(self.job.map(try_on, self._replicas[:n_threads]))
         self.job.check()
@@ -61,6 +69,6 @@ class BatchEditor(ListEditor):
     def _adopt(self, proposals: np.ndarray) -> int:
         """The trials have already counted the work of these moves."""
         work = int(self._scratch.work[0])
-        changes = self._perform(ADOPT, len(proposals), proposals)
+        changes = self._perform(ADOPT, len(proposals), proposals, self._covers)
         self.work = self._scratch.work[0] = work
         return changes

@@ -1,5 +1,7 @@
 """A list under revision: the Python side of the kernel in `moves`."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from antrules.colony.engine.linking import linked
@@ -11,6 +13,7 @@ from antrules.colony.engine.state import DEFAULT_SLOT, NEVER, ORDER
 from antrules.compiled.job import Job
 
 _NO_RULES = np.zeros((0, RULE_WIDTH), np.int64)
+_NO_COVERS = np.zeros((0, 0), np.uint64)
 
 
 class ListEditor:
@@ -45,6 +48,26 @@ class ListEditor:
         state.rules[DEFAULT_SLOT, CANDIDATE] = default
         self._perform(APPEND, len(rules) - 1, np.ascontiguousarray(rules))
 
+    def remember(self) -> Callable[[], None]:
+        """A function that brings the present list back, faster than `load` would."""
+        state, figures = self._state, (self.n_rules, self.size, self.regret, self.nats)
+        used = state.slots[ORDER, : self.n_rules + 1].copy()
+        by_slot = [
+            (part, part.take(used, axis=0))
+            for part in (state.rules, state.covers, state.revised_at)
+        ]
+        whole = [(part, part.copy()) for part in (state.slots, state.owners, state.values)]
+
+        def restore() -> None:
+            for part, kept in by_slot:
+                part[used] = kept
+            for part, kept in whole:
+                part[:] = kept
+            state.totals[:] = *figures[:2], 1
+            self.n_rules, self.size, self.regret, self.nats = figures
+
+        return restore
+
     def remove(self, n_rules: int) -> int:
         """Take out rules at random."""
         return self._perform(REMOVE, min(n_rules, self.n_rules)) if n_rules else 0
@@ -61,8 +84,10 @@ class ListEditor:
     def _revise_due(self) -> int:
         return self._perform(REVISE, self.n_rules)
 
-    def _perform(self, move: int, times: int, given: np.ndarray = _NO_RULES) -> int:
-        outcome = perform(self._scratch, self.settings, move, times, given)
+    def _perform(
+        self, move: int, times: int, given: np.ndarray = _NO_RULES, covers: np.ndarray = _NO_COVERS
+    ) -> int:
+        outcome = perform(self._scratch, self.settings, move, times, given, covers)
         changes, self.n_rules, self.size, self.work, self.regret, self.nats = outcome
         self.job.check()
         return changes

@@ -32,15 +32,16 @@ def linked(scratch: Scratch) -> Scratch:
 
 @cache
 def _addresses(scratch: Any, features: Any) -> list[int]:
-    common, rules = (scratch, numba.typeof(MoveSettings(1.0))), int64[:, ::1]
+    common = scratch, numba.typeof(MoveSettings(1.0))
+    rules, rowsets = int64[:, ::1], uint64[:, ::1]
     # Two processes work from the two ends, so kernels with common subkernels are neighbours.
     signatures: dict[Any, Any] = {
         grow_rule: int64(*common, int64),
         polish: float64(*common, int64, float64),
         fill_histogram: none(scratch, int64, int64, int64),
-        decide: (features, rules, uint64[:, ::1], int32[::1]),
+        decide: (features, rules, rowsets, int32[::1]),
         lay_pheromone: (float64[:, ::1], rules, float64[::1]),
-        perform: (*common, int64, int64, rules),
+        perform: (*common, int64, int64, rules, rowsets),
         propose: float64(*common, int64, int64, float64),
         make_move: float64(*common, int64, int64, boolean),
         list_changes: int64(scratch, int64, int64),

@@ -8,7 +8,7 @@ import numpy as np
 
 from antrules.colony import tuning
 from antrules.colony.engine.candidates import places_in_order
-from antrules.colony.engine.packing import BELOW, FIRST, LENGTH, REPLACED, rule_size
+from antrules.colony.engine.packing import BELOW, FIRST, LENGTH, REPLACED, TRIAL, rule_size
 from antrules.colony.engine.problem import MoveSettings, rule_nats, select
 from antrules.colony.engine.rowsets import total_change
 from antrules.colony.engine.scratch import (
@@ -50,15 +50,15 @@ from antrules.compiled.jit import as_bool, as_int, kernel, subkernel
 from antrules.compiled.streams import below, start_stream
 
 # The moves. ADOPT takes a given proposal if it still gains, and APPEND puts a given rule last.
-GROW, REVISE, ADOPT, REMOVE, APPEND = range(5)
+# REGRADE gives graded rules their best candidates, as GROW and REVISE do after any change.
+GROW, REVISE, ADOPT, REMOVE, APPEND, REGRADE = range(6)
 NO_CHANGE = -1.0
 
 
 @subkernel
 def _load_tests(scratch: Scratch, source: np.ndarray) -> None:
     """Make `source` the edited rule."""
-    for at in range(len(source)):
-        scratch.rule[at] = source[at]
+    copy(source, scratch.rule)
     for at in range(source[LENGTH]):
         select(scratch.features, source[FIRST + at], scratch.tests[at])
     scratch.work[0] += source[LENGTH] * scratch.tests.shape[1]
@@ -74,10 +74,9 @@ def propose(scratch: Scratch, settings: MoveSettings, move: int, place: int, gai
     if move == ADOPT:
         place = min(state.slots[RANK, rule[BELOW]], state.totals[N_RULES])
         first, last = places_in_order(scratch.goal.order, state, rule, as_int(NO_SLOT))
-        if rule_size(rule) > room or not first <= place <= last:
+        if not 0 < rule_size(rule) <= room or not first <= place <= last:
             return -np.inf
         rule[BELOW] = state.slots[ORDER, place]
-        conjoin(tests, state.covers[DEFAULT_SLOT], rule[LENGTH], rule[LENGTH], as_int(COVER))
         find_decided(scratch, tests[COVER], place)
         return gain_of(scratch, settings, rule)
     if move == GROW:
@@ -124,7 +123,6 @@ def make_move(
         old_gain = gain_of(scratch, settings, state.rules[slot])
     if move == REVISE:
         _load_tests(scratch, state.rules[slot])
-        rule[BELOW] = state.slots[ORDER, place]
     if move == APPEND:
         conjoin(tests, state.covers[DEFAULT_SLOT], rule[LENGTH], rule[LENGTH], as_int(COVER))
         gain, rule[BELOW] = np.inf, DEFAULT_SLOT
@@ -139,6 +137,8 @@ def make_move(
         copy(tests[COVER], state.covers[slot])
     elif slot == NO_SLOT or (is_dropped and not is_trial):
         return gained
+    elif not is_new:
+        rule[LENGTH] = 0  # nothing is proposed in its stead
     find_decided(scratch, state.covers[slot], place)
     insert(state, utility, tests[ALL], place)
     state.revised_at[slot] = NEVER if is_new and move != APPEND else count(tests[ALL])
@@ -148,9 +148,14 @@ def make_move(
 
 @kernel
 def perform(
-    scratch: Scratch, settings: MoveSettings, move: int, times: int, given: np.ndarray
+    scratch: Scratch,
+    settings: MoveSettings,
+    move: int,
+    times: int,
+    given: np.ndarray,
+    covers: np.ndarray,
 ) -> tuple[int, int, int, int, float, float]:
-    """Make a move some times. ADOPT and APPEND take their rules from `given`.
+    """Make a move some times. ADOPT and APPEND take `given` rules, and ADOPT their `covers`.
 
     Returns the number of changes; the list's rules and size; the work so far; and the list's regret
     and its size in nats.
@@ -165,12 +170,15 @@ def perform(
         slot = scratch.queue[task] if move == REVISE else NO_SLOT
         if move == REMOVE:
             slot = order[below(scratch.stream, state.totals[N_RULES])]
-        elif len(given):
+        elif move == APPEND:
             _load_tests(scratch, given[task])
-            slot = given[task, REPLACED] if move == ADOPT else slot
+        elif move == ADOPT:
+            copy(given[task], scratch.rule)
+            copy(covers[given[task, TRIAL]], scratch.tests[COVER])
+            slot = given[task, REPLACED]
         arguments = scratch, settings, move, slot, as_bool(False)
         changes += call_float(scratch.steps[MAKE_MOVE], arguments) != NO_CHANGE
-    if changes and len(goal.loadings) and move < REMOVE:
+    if len(goal.loadings) and (move == REGRADE or (changes and move <= REVISE)):
         call_void(scratch.steps[CHOOSE_ALL], (scratch,))
     for place in range(state.totals[N_RULES]):
         nats += rule_nats(scratch.features, state.rules[order[place]])
@@ -187,9 +195,10 @@ def try_moves(
     first: int,
     counter: np.ndarray,
     proposals: np.ndarray,
+    covers: np.ndarray,
     gains: np.ndarray,
 ) -> int:
-    """Fill `proposals` and their `gains` with trials of GROW or REVISE, numbered from `first`.
+    """Fill `proposals`, `covers` and `gains` by trials of GROW or REVISE, numbered from `first`.
 
     Threads that share the `counter` share the trials, each of which depends only on its number.
     Returns the work of those that this one took.
@@ -204,7 +213,8 @@ def try_moves(
         slot = scratch.state.slots[ORDER, task] if move == REVISE else NO_SLOT
         arguments = scratch, settings, move, slot, as_bool(True)
         gains[task] = call_float(scratch.steps[MAKE_MOVE], arguments)
-        scratch.rule[REPLACED] = slot
-        for at in range(len(scratch.rule)):
-            proposals[task, at] = scratch.rule[at]
+        if gains[task] != NO_CHANGE:
+            scratch.rule[REPLACED], scratch.rule[TRIAL] = slot, task
+            copy(scratch.rule, proposals[task])
+            copy(scratch.tests[COVER], covers[task])
     return scratch.work[0]

@@ -21,8 +21,9 @@ COLUMN_SHIFT = KIND_SHIFT + 2
 CANDIDATE, LENGTH, FIRST = range(3)
 LONGEST_RULE = 12  # tests; a set is one
 RULE_WIDTH = FIRST + LONGEST_RULE
-# A proposal is a rule, then the slots of the rule just below it and of any that it replaces.
-BELOW, REPLACED, PROPOSAL_WIDTH = range(RULE_WIDTH, RULE_WIDTH + 3)
+# A proposal is a rule, the slots of the rule just below it and of any that it replaces, and the
+# number of the trial that made it.
+BELOW, REPLACED, TRIAL, PROPOSAL_WIDTH = range(RULE_WIDTH, RULE_WIDTH + 4)
 
 
 @subkernel

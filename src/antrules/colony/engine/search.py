@@ -130,6 +130,7 @@ class Search:
             return best
         editor, current, idle = self.editor, best, 0
         editor.load(best.rules)
+        restore_current = editor.remember()
         while self.work < until and idle < tuning.PATIENCE + 2 * len(best.rules):
             if self.abandoned.is_set():
                 break
@@ -138,9 +139,9 @@ class Search:
             best = best if idle else found
             nat = self.criterion.loss(current.regret, 1) - self.criterion.loss(current.regret, 0)
             if found.loss <= current.loss + tuning.TEMPERATURE * nat * self.random.expovariate(1):
-                current = found
+                current, restore_current = found, editor.remember()
             else:
-                editor.load(current.rules)
+                restore_current()
             if self.ants % self.n_ants == 0:
                 self._lay_pheromone(current, best)
         return best

@@ -5,20 +5,23 @@ probabilities on the rows in between settle that choice. It uses fixed random nu
 depends on the data alone.
 """
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from antrules.binning.coarse import CoarseCases
 from antrules.colony import tuning
 from antrules.colony.teachers.bayes import add_evidence
-from antrules.colony.teachers.forest import grow_trees, make_buffers
+from antrules.colony.teachers.forest import ForestBuffers, grow_trees, make_buffers
 from antrules.colony.teachers.ridge import ridge_scores
 from antrules.colony.teachers.soft_labels import SoftLabels, softmax
 from antrules.compiled.job import Job
 
 _MOST_VALIDATION_ROWS = 2000  # real rows by which the scores are weighed
 _BLOCK = 8192
+_ROWS_A_CALL = 60_000  # summed over its trees; between calls, Ctrl-C is noticed
 
 
 def teach(rows: CoarseCases, bins: np.ndarray, job: Job) -> SoftLabels:
@@ -60,15 +63,16 @@ def _votes(rows: CoarseCases, bins: np.ndarray, stride: int, job: Job) -> np.nda
     ]
     table = (bins, rows.has_order, rows.classes, rows.weights)
 
-    def grow(pool: np.ndarray, trees: np.ndarray, thread: int) -> None:
-        batch = trees[thread :: job.n_threads].copy()  # another layout would compile again
-        for start in range(0, len(batch), 8):
+    def grow(pool: np.ndarray, batches: Iterator[np.ndarray], buffers: ForestBuffers) -> None:
+        for batch in batches:  # which the threads share
             job.check()
-            grow_trees(*table, pool, n_tried, stride, batch[start : start + 8], by_thread[thread])
+            grow_trees(*table, pool, n_tried, stride, batch, buffers)
 
     pool = columns = np.arange(len(bins))
-    for trees in np.split(np.arange(n_trees), [n_trees // 8, n_trees // 4]):
-        job.map(partial(grow, pool, trees), range(job.n_threads))
+    size = 1 + _ROWS_A_CALL // bins.shape[1]
+    for first, last in pairwise([0, n_trees // 8, n_trees // 4, n_trees]):
+        batches = [np.arange(at, min(at + size, last)) for at in range(first, last, size)]
+        job.map(partial(grow, pool, iter(batches)), by_thread)
         # Later trees favour the columns that earlier ones found useful, or noise would drown them.
         importances = np.sum([buffers.importances for buffers in by_thread], axis=0) ** 0.7
         extra = len(bins) * importances / (importances.sum() + 5)

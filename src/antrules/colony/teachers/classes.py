@@ -35,7 +35,9 @@ class ClassTeacher:
         # The cuts were chosen with all the labels in view, which flatters it in every column.
         flattery = min(tuning.COLUMN_NATS * len(rows.columns), tuning.MOST_COLUMN_NATS)
         self.is_informed = nats > tuning.CHANCE_NATS + flattery or has_trend(rows)
-        self.log_loss = no_rule = self.log_loss_of(np.zeros(len(rows.classes), np.intp))
+        self.log_loss = no_rule = -float(
+            np.log(smoothed(totals[None])[0])[self._classes] @ self._weights
+        )
         if self.is_informed and taught < no_rule:
             self.log_loss = taught + tuning.TOLERANCE * min(no_rule - taught, taught + 150)
 
