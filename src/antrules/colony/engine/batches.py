@@ -26,8 +26,8 @@ class BatchEditor(ListEditor):
         self._covers = np.empty(shape, np.uint64)
 
     def grow(self, attempts: int) -> int:
-        changes = 0
-        while attempts > 0:
+        changes, attempts = 0, attempts and max(attempts, tuning.LEAST_BATCH)
+        while attempts >= tuning.LEAST_BATCH:
             # The fewer rules there are, the more likely two new ones are to take the same rows.
             size = max(min(attempts, self.n_rules, tuning.MOST_BATCH), tuning.LEAST_BATCH)
             proposals, gains = self._trials(GROW, size)

@@ -9,7 +9,7 @@ from antrules.colony.engine.moves import APPEND, GROW, REMOVE, REVISE, perform
 from antrules.colony.engine.packing import CANDIDATE, RULE_WIDTH
 from antrules.colony.engine.problem import Features, Goal, Limits, MoveSettings
 from antrules.colony.engine.scratch import make_scratch
-from antrules.colony.engine.state import DEFAULT_SLOT, NEVER, ORDER
+from antrules.colony.engine.state import DEFAULT_SLOT, NEVER, ORDER, set_totals
 from antrules.compiled.job import Job
 
 _NO_RULES = np.zeros((0, RULE_WIDTH), np.int64)
@@ -43,7 +43,8 @@ class ListEditor:
 
     def load(self, rules: np.ndarray) -> None:
         state, default = self._state, rules[-1, CANDIDATE]
-        state.totals[:], state.owners[:], state.values[:] = (0, 0, 1), 0, self.goal.utility[default]
+        set_totals(state, 0, 0)
+        state.owners[:], state.values[:] = DEFAULT_SLOT, self.goal.utility[default]
         state.slots[:] = np.arange(len(state.rules))
         state.rules[DEFAULT_SLOT, CANDIDATE] = default
         self._perform(APPEND, len(rules) - 1, np.ascontiguousarray(rules))
@@ -63,8 +64,8 @@ class ListEditor:
                 part[used] = kept
             for part, kept in whole:
                 part[:] = kept
-            state.totals[:] = *figures[:2], 1
             self.n_rules, self.size, self.regret, self.nats = figures
+            set_totals(state, self.n_rules, self.size)
 
         return restore
 

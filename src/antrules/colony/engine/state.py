@@ -11,10 +11,10 @@ from antrules.compiled.bitsets import copy, remove
 from antrules.compiled.jit import as_index, as_int, scratch, subkernel
 from antrules.compiled.lanes import aligned
 
-N_RULES, SIZE, N_CHECKPOINTS = range(3)
+N_RULES, SIZE, N_CHECKPOINTS, REACHED = range(4)
 ORDER, RANK = range(2)
 DEFAULT_SLOT, NO_SLOT = 0, -1
-NEVER = -1  # in `revised_at`, for a rule that is due for revision
+NEVER = -1  # in `revised_at`, for a rule that is due for revision; in REACHED, for no rank
 _CHECKPOINT = 16  # ranks between the stored sets of rows that are still undecided
 
 
@@ -28,7 +28,7 @@ class SearchState(NamedTuple):
     owners: np.ndarray  # int32: the slot of the rule that decides each row
     values: np.ndarray  # float32: the utility of that rule's candidate
     checkpoints: np.ndarray  # bitsets: the rows that reach rank 0, _CHECKPOINT, and so on
-    totals: np.ndarray  # N_RULES, SIZE, and N_CHECKPOINTS that are current
+    totals: np.ndarray  # N_RULES, SIZE, N_CHECKPOINTS that are current, and the last rank REACHED
 
 
 def make_state(everyone: np.ndarray, max_rules: int) -> SearchState:
@@ -45,7 +45,12 @@ def replica_of(state: SearchState) -> SearchState:
 
 def copy_state(state: SearchState, replica: SearchState) -> None:
     replica.slots[:], replica.owners[:], replica.values[:] = state.slots, state.owners, state.values
-    replica.totals[:] = state.totals[N_RULES], state.totals[SIZE], 1
+    set_totals(replica, state.totals[N_RULES], state.totals[SIZE])
+
+
+def set_totals(state: SearchState, n_rules: int, size: int) -> None:
+    """For another list, of which no reach is known."""
+    state.totals[:] = n_rules, size, 1, NEVER
 
 
 def _state_of(rules: np.ndarray, covers: np.ndarray, revised_at: np.ndarray) -> SearchState:
@@ -60,16 +65,19 @@ def _state_of(rules: np.ndarray, covers: np.ndarray, revised_at: np.ndarray) -> 
         owners=aligned(1, WORD * n_words, np.int32)[0],
         values=aligned(1, WORD * n_words)[0],
         checkpoints=checkpoints,
-        totals=scratch(3, np.int64),
+        totals=scratch(4, np.int64),
     )
 
 
 @subkernel
 def find_reach(state: SearchState, place: int, reach: np.ndarray) -> None:
-    """The rows that no rule above the rank `place` decides."""
+    """The rows that no rule above the rank `place` decides. `reach` holds the last call's."""
     known = min(place // _CHECKPOINT, state.totals[N_CHECKPOINTS] - 1)
-    copy(state.checkpoints[known], reach)
-    for rank in range(known * _CHECKPOINT + 1, place + 1):
+    start, state.totals[REACHED] = state.totals[REACHED], place
+    if not known * _CHECKPOINT <= start <= place:
+        copy(state.checkpoints[known], reach)
+        start = known * _CHECKPOINT
+    for rank in range(start + 1, place + 1):
         remove(state.covers[state.slots[ORDER, rank - 1]], reach)
         if rank % _CHECKPOINT == 0:
             copy(reach, state.checkpoints[rank // _CHECKPOINT])
@@ -86,6 +94,7 @@ def _rerank(state: SearchState, source: int, target: int) -> int:
         rank[order[at]] = at
     order[target], rank[slot] = slot, target
     totals[N_CHECKPOINTS] = min(totals[N_CHECKPOINTS], min(source, target) // _CHECKPOINT + 1)
+    totals[REACHED] = totals[REACHED] if totals[REACHED] <= min(source, target) else NEVER
     return slot
 
 
