@@ -19,6 +19,7 @@ from antrules.colony.engine.editor import ListEditor
 from antrules.colony.engine.problem import Features, Limits, make_features, make_goal
 from antrules.colony.engine.search import Search
 from antrules.colony.objectives import Utility
+from antrules.colony.reordering import reordered
 from antrules.constraints.problem import Problem
 
 MOST_RULES = 4000
@@ -69,7 +70,8 @@ class SearchContext:
     @cached_property
     def features(self) -> Features:
         rows, digit_nats = self.rows, math.log(10) * self.rows.excess_digits
-        return make_features(self.bins.take(self.order, 1), rows.n_bins, rows.has_order, digit_nats)
+        bins = reordered(self.bins, self.order, self.problem.job)
+        return make_features(bins, rows.n_bins, rows.has_order, digit_nats)
 
     def deciding(self, rules: np.ndarray) -> np.ndarray:
         """The index of the rule that decides each row."""
@@ -96,10 +98,7 @@ class SearchContext:
 
     def _laid_out(self, factors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The factors and support of the searched rows, which also stand for those left out."""
-        order, laid_out = self.order, np.empty((len(factors), len(self.order)), factors.dtype)
-        self.problem.job.map(
-            lambda at: factors[at].take(order, out=laid_out[at], mode="clip"), range(len(factors))
-        )
+        order, laid_out = self.order, reordered(factors, self.order, self.problem.job)
         support = np.zeros(self.bins.shape[1], np.float32)
         support[: len(self.support)] = self.support / self._unit
         if self.rates is None:

@@ -26,9 +26,7 @@ class Learned:
 
 
 def learn(real: SearchContext, objective: Objective) -> Learned:
-    job, teacher = real.problem.job, None
-    if real.options.teacher:
-        teacher, _ = job.gather(partial(objective.teacher, job), lambda: real.features)
+    teacher = objective.teacher(real.problem.job) if real.options.teacher else None
     learned = _searched(real, objective, teacher)
     return replace(learned, found=learned.search.with_supported_default(learned.found))
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from antrules.binning.coarse import CoarseCases, scattered
 from antrules.colony import tuning
+from antrules.colony.reordering import reordered
 from antrules.colony.teachers.trees import Tree, add_tree, grow_tree, make_tree
 from antrules.compiled.jit import as_single, kernel, subkernel
 from antrules.compiled.job import Job
@@ -41,7 +42,7 @@ def boost(
     """Scores for the rows of `bins`, and the real rows whose scores were made without them."""
     n_real = len(rows.classes)
     order = scattered(n_real)
-    shuffled = np.hstack([bins.take(order, axis=1), bins[:, n_real:]])
+    shuffled = reordered(bins, np.append(order, np.arange(n_real, bins.shape[1])), job)
     cells = np.ascontiguousarray(shuffled[:, :n_real].T)
     weights, targets = rows.weights[order] / rows.weights.mean(), targets.take(order, axis=1)
     n_rounds = min(tuning.ROUNDS + n_real // tuning.ROWS_A_ROUND, tuning.MOST_ROUNDS)
