@@ -43,7 +43,7 @@ def weak_signals(random, n_rows):
 CASES = {  # the splits, the least mean accuracy, and the range of the mean number of conditions
     "wine": (partial(bundled, load_wine, 5, 5), 0.945, (7, 19)),
     "breast cancer": (partial(bundled, load_breast_cancer, 5, 8), 0.94, (6, 16)),
-    "digits": (partial(bundled, load_digits, 2), 0.88, (90, 180)),
+    "digits": (partial(bundled, load_digits, 2, 2), 0.88, (90, 180)),
     "waveform": (partial(generated, waveform, 300, 5), 0.755, (17, 42)),
     "weak signals, short": (partial(generated, weak_signals, 300, 5), 0.725, (6, 18)),
     "weak signals, long": (partial(generated, weak_signals, 8000, 2), 0.77, (35, 90)),
