@@ -169,7 +169,9 @@ class Survival(Numbers):
     def counts(self, sums: np.ndarray, centres: np.ndarray) -> Counts:
         horizons, counts = self.target.horizons, []
         for (rows, events, table), is_few in zip(sums, are_few(self.rows(sums)), strict=True):
-            risks = np.where(table.is_known(horizons), table.risk(horizons), np.nan)
+            risks = np.full(len(horizons), np.nan)
+            if not is_few:
+                risks = np.where(table.is_known(horizons), table.risk(horizons), risks)
             counts.append(_rounded(rows, np.nan if is_few else events, risks))
         return tuple(counts)
 

@@ -66,7 +66,8 @@ class SurvivalJudge(Judge):
         """With the risk by the `target`'s first horizon, which may be another model's."""
         model, first = self.model, target.horizons[:1]
         if first and model.curves and first[0] <= model.curves.times[-1]:
-            return model.with_horizons(first).answers(table, warn)
+            stating = model if first == model.target.horizons else model.with_horizons(first)
+            return stating.answers(table, warn)
         return replace(model.answers(table, warn), confidence=None)
 
     def counts(self, by_group: np.ndarray) -> np.ndarray:
