@@ -55,6 +55,9 @@ UNREADABLE = {
     "flag": ("boolean", ["= true"], ["oui", 2]),
 }
 
+WIDE = {f"x{k}": ("number", [], [1, 1]) for k in range(101)}
+WIDE |= {name: ("number", ["> 5"], [6, "$"]) for name in ("x0", "x100")}
+
 
 def cells_of(columns):
     n_rows = 1 + max(len(cells) for _, _, cells in columns.values())
@@ -98,6 +101,7 @@ def scores(tmp_path_factory):
     for name, columns in (("cells", CELLS), ("unreadable", UNREADABLE)):
         books[name] = pasted(one_line_each(columns), cells_of(columns))
     books["absent"] = pasted(bit_card("number", ["> 5"]), {"X": [6]})
+    books["wide"] = pasted(one_line_each(WIDE), cells_of(WIDE))
     folder = tmp_path_factory.mktemp("workbooks")
     for name, book in books.items():
         book.save(folder / f"{name}.xlsx")
@@ -142,6 +146,11 @@ def test_a_cell_that_cannot_be_read_gets_no_answer(scores):
     messages = ["Cannot read amount. Cannot read day. Cannot read flag. ", "Cannot read amount. "]
     assert found["problem"] == [messages[0]] * 2 + [messages[1]] * 3 + [None]
     assert found["prediction"] == [None] * 5 + [3]
+
+
+def test_a_hundred_columns(scores):
+    assert scores("wide")["problem"] == [None, "Cannot read x0. Cannot read x100. ", None]
+    assert scores("wide")["prediction"] == [2, None, 101]
 
 
 def test_an_absent_column_is_named(scores):

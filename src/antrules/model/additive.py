@@ -156,7 +156,7 @@ class AdditiveModel(Model):
         """The same totals from IF lines alone. A table's counts are dropped."""
         if not self.is_table:
             return self
-        rules = tuple(self.rules[index] for index in self._summation.scoring)
+        rules = tuple(self.rules[index] for index in self.summation.scoring)
         return replace(self, rules=rules, characteristics=None, counts=None)
 
     @property
@@ -233,7 +233,7 @@ class AdditiveModel(Model):
 
     @property
     def number_outputs(self) -> np.ndarray:
-        return np.array([*self._summation.places, *range(len(self.starts))], np.intp)
+        return np.array([*self.summation.places, *range(len(self.starts))], np.intp)
 
     def number_activations(self, block: Block) -> Iterator[np.ndarray]:
         yield from self.activations(block)
@@ -288,16 +288,16 @@ class AdditiveModel(Model):
         """Each column, and each set of columns that some rule tests together."""
         return [
             (" & ".join(names) or "always") + ("" if label is None else f" for {label}")
-            for names, label in self._summation.parts
+            for names, label in self.summation.parts
         ]
 
     def points_of(self, table: Table, warn: bool = True) -> np.ndarray:
         """For each row and each of `points_names`, its part of the total."""
-        return self._summation.by_part(table, warn)
+        return self.summation.by_part(table, warn)
 
     def total_of(self, row: Mapping[Any, Any]) -> Any:
         """One row's total; or with more than two classes, a list of them."""
-        return self._summation.of_row(row)
+        return self.summation.of_row(row)
 
     def probabilities_at(self, totals: Any) -> np.ndarray:
         """For each total, the probability of each of `target.classes`."""
@@ -333,10 +333,10 @@ class AdditiveModel(Model):
         self, block: Block, indices: Iterable[int] | None = None
     ) -> Iterator[np.ndarray]:
         """For each rule, or some, how many times each of a block's rows gets its points."""
-        return self._summation.activations(block, range(len(self)) if indices is None else indices)
+        return self.summation.activations(block, range(len(self)) if indices is None else indices)
 
     def block_totals(self, block: Block) -> np.ndarray:
-        return self._summation.of_block(block)
+        return self.summation.of_block(block)
 
     @property
     def odds_scale(self) -> Scale:
@@ -360,11 +360,11 @@ class AdditiveModel(Model):
         return self.target.classes.index(self.scored_label)
 
     @cached_property
-    def _summation(self) -> Summation:
+    def summation(self) -> Summation:
         return Summation(self)
 
     def _row_lines(self, function: RowFunction) -> Iterator[str]:
-        yield from self._summation.row_lines(function)
+        yield from self.summation.row_lines(function)
         yield from self.readout.row_lines(function)
 
     @cached_property

@@ -40,11 +40,26 @@ class Summation:
 
     def of_block(self, block: Block) -> np.ndarray:
         """In the smallest type that is exact, as that is the quickest."""
+        return self._added(block, self._card.start, self.scoring)
+
+    def of_column(self, block: Block, name: str) -> np.ndarray:
+        """What the rules that test one column come to."""
+        return self._added(block, self._card.link.neutral, self._by_column[name])
+
+    @cached_property
+    def _by_column(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {name: [] for name in self._card.columns_by_name}
+        for index in self.scoring:
+            for name in self._card.rules[index].column_names:
+                found[name].append(index)
+        return found
+
+    def _added(self, block: Block, start: Any, indices: list[int]) -> np.ndarray:
         card, dtype = self._card, self._total_type
         totals = np.empty((len(card.starts), block.n_rows), dtype)
-        totals[:] = np.reshape(card.start, (-1, 1))
+        totals[:] = np.reshape(start, (-1, 1))
         effect, is_sum = np.empty(block.n_rows, dtype), card.link is IDENTITY
-        for index, times in zip(self.scoring, self.activations(block, self.scoring), strict=True):
+        for index, times in zip(indices, self.activations(block, indices), strict=True):
             points, place = float(card.rules[index].points), self.places[index]
             if is_sum:
                 times = times.view(np.int8) if times.dtype == bool else times

@@ -20,6 +20,7 @@ from antrules.model.text.printing import scale_text
 _HEADING = {"bold": True, "bg_color": "#E4EBF5", "bottom": 1, "text_wrap": True, "valign": "top"}
 _EDITABLE = {"bg_color": "#FFF7D6", "font_color": "#0000FF", "align": "right"}
 _FIRST_OUTPUT = 2  # after the row's number and its problem
+_MOST_JOINED = 60  # columns' problems in one formula, whose length is limited
 
 
 def to_workbook(model: Model, n_rows: int = 1000) -> bytes:
@@ -106,7 +107,7 @@ def _scores(plan: Plan, lookups: Lookups, cells: dict[Formula, str]) -> Scores:
         for name, regions in plan.regions.items()
     }
     scores.put(0, "row", f'IF(COUNTA(INDEX({PASTED},ROW(),0))>0,ROW(),"")')
-    problem = scores.put(1, "problem", f'IF({ROW_NUMBER}="","",{_problems(columns)})')
+    problem = scores.put(1, "problem", f'IF({ROW_NUMBER}="","",{_problems(columns, scores)})')
     is_scored = scores.add("is scored", f'AND({ROW_NUMBER}<>"",{problem}="")')
     for place, (_, formula) in enumerate(shown, _FIRST_OUTPUT):
         if isinstance(formula, Named):
@@ -117,12 +118,15 @@ def _scores(plan: Plan, lookups: Lookups, cells: dict[Formula, str]) -> Scores:
     return scores
 
 
-def _problems(columns: Mapping[str, PastedColumn]) -> str:
+def _problems(columns: Mapping[str, PastedColumn], scores: Scores) -> str:
     messages = [
         f'IF({each.place}=0,"No column "&{each.name}&". ",'
         f'IF(ISERROR({each.value}),"Cannot read "&{each.name}&". ",""))'
         for each in columns.values()
     ]
+    while len(messages) > _MOST_JOINED:
+        joined = "&".join(messages[:_MOST_JOINED])
+        messages[:_MOST_JOINED] = [scores.add("problems", f'IF({ROW_NUMBER}="","",{joined})')]
     return "&".join(messages) or '""'
 
 

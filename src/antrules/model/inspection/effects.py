@@ -4,6 +4,9 @@ Some rows are scored with a value from each of the column's bins in turn, and al
 For a column that only adds its own points, that gives the points of its bins.
 """
 
+from collections.abc import Iterable, Iterator
+from typing import Any
+
 import numpy as np
 
 from antrules.frames.cases import Cases
@@ -27,20 +30,53 @@ def answer_sums(model: Model, cases: Cases, columns: dict[str, Conformed]) -> Su
     weights = cases.row_weights()[rows] * (cases.table.n_rows / len(rows))
     some = {name: cells.take(rows) for name, cells in columns.items()}
     sums: Sums = {"answered": weights.sum()}
+    answers = _ANSWERS[model.form](model, Block(some, len(rows)))
     for bins in model.remembered(column_bins):
         name = bins.column.name
         examples = (bins.examples.take(np.full(len(rows), at)) for at in range(len(bins.names)))
         blocks = (Block(some | {name: example}, len(rows)) for example in examples)
-        sums[f"answers {name}"] = np.array([weights @ _answers(model, each) for each in blocks])
+        sums[f"answers {name}"] = np.array([weights @ each for each in answers.of(blocks, name)])
     return sums
 
 
-def _answers(model: Model, block: Block) -> np.ndarray:
-    if isinstance(model, DecisionList) and model.target.classes:
-        risks = model.probabilities()[model.matcher.first_matches(block)]
-        positive = model.positive
-        return risks if positive is None else risks[:, [model.target.classes.index(positive)]]
-    return model.block_totals(block).reshape(block.n_rows, -1).astype(np.float64)
+class _CardAnswers:
+    """For blocks that differ from one `block` in one column. Only its rules are run again."""
+
+    def __init__(self, card: AdditiveModel, block: Block) -> None:
+        self._card, self._block = card, block
+        self._totals = card.block_totals(block).astype(np.float64)
+
+    def of(self, blocks: Iterable[Block], name: str) -> Iterator[np.ndarray]:
+        link, of_column = self._card.link, self._card.summation.of_column
+        others = link.error(self._totals, of_column(self._block, name))
+        for block in blocks:
+            yield link.combined(others, of_column(block, name)).reshape(block.n_rows, -1)
+
+
+class _ListAnswers:
+    """Likewise."""
+
+    def __init__(self, rules: DecisionList, block: Block) -> None:
+        self._matcher = rules.matcher
+        self._matched = np.column_stack([*map(block.matches, [*rules.matcher.tests, ()])])
+        if classes := rules.target.classes:
+            shown = slice(None) if rules.positive is None else [classes.index(rules.positive)]
+            self._answers = rules.probabilities()[:, shown]
+        else:
+            self._answers = rules.label_array[:, None]
+
+    def of(self, blocks: Iterable[Block], name: str) -> Iterator[np.ndarray]:
+        users, others = self._matcher.users[name], self._matched.copy()
+        others[:, users] = False
+        first_other = others.argmax(axis=1)
+        for block in blocks:
+            deciding = first_other.copy()
+            for index in users:
+                deciding[block.matches(self._matcher.tests[index]) & (index < deciding)] = index
+            yield self._answers[deciding]
+
+
+_ANSWERS: dict[str, Any] = {"scorecard": _CardAnswers, "list": _ListAnswers}
 
 
 def moves(answers: np.ndarray, then: np.ndarray, now: np.ndarray) -> tuple[float, float]:

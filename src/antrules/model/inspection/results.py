@@ -112,7 +112,7 @@ class Check:
         return self.measures.get("rmse")
 
     def to_json(self) -> str:
-        return json.dumps(self._document(), indent=2, allow_nan=False)
+        return json.dumps(self.document(), indent=2, allow_nan=False)
 
     def rate_text(self, rate: float | None) -> str:
         return "-" if rate is None else KINDS[self.kind].rate_text(rate)
@@ -128,7 +128,9 @@ class Check:
         sections += [self._table(self.rules, "rule"), self._table(self.bands, "band")]
         return "\n\n".join("\n".join(map(str.rstrip, lines)) for lines in sections if lines)
 
-    def _document(self) -> dict[str, Any]:
+    def document(self) -> dict[str, Any]:
+        """What `to_json` writes."""
+
         def line(number: int, rule: RuleCheck) -> dict[str, Any]:
             return {
                 "number": number,
@@ -144,7 +146,7 @@ class Check:
         document["columns"] = [*map(asdict, self.columns)]
         document["findings"] = [asdict(each) | {"advice": each.advice} for each in self.findings]
         document = {"problems": self.problems, **document, "gini": self.gini}
-        periods = [{"period": name, **found._document()} for name, found in self.periods]
+        periods = [{"period": name, **found.document()} for name, found in self.periods]
         return document | {"periods": periods}
 
     def _table(self, lines: Sequence[RuleCheck], title: str) -> list[str]:
