@@ -1,9 +1,11 @@
 """How long the workbench takes to answer, in seconds of processor time.
 
-    python -m benchmarks.workbench [--rows 100000,1000000] [TABLE.parquet ...]
+    python -m benchmarks.workbench [--rows 100000,1000000] [--columns 20] [--kinds classes,rates]
+                                   [--forms list] [--all] [TABLE.parquet ...]
 
-Edits are timed on a generated table, up to the reply's JSON, with each panel open in turn. On each
-given table, whose labels are in `class`, one part is locked and the rest is fitted again.
+Edits are timed on a generated table, up to the reply's JSON, with each panel open in turn. `--all`
+adds the searches and the outputs. On each given table, whose labels are in `class`, one part is
+locked and the rest is fitted again.
 """
 
 import argparse
@@ -11,30 +13,24 @@ import json
 import tempfile
 import time
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import antrules
+from antrules.experiments import Dataset
+from benchmarks.targets import FORMS, generated, learner
 
 PANELS = ("cutoff", "calibration", "subgroups", "changes", "case", "history")
-LEARNERS = {"scorecard": antrules.ScorecardClassifier, "list": antrules.ColonyClassifier}
+OUTPUTS = {"rules": ".rules", "xlsx": ".xlsx", "report": ".html"}
 
 
-def generated(n_rows):
-    random = np.random.default_rng(0)
-    X = pd.DataFrame(random.normal(size=(n_rows, 16)).round(3)).add_prefix("x")
-    for name in "abcd":
-        X[name] = pd.Categorical.from_codes(random.integers(0, 6, n_rows), [*"uvwxyz"])
-    score = X.iloc[:, :8] @ np.linspace(0.8, 0.2, 8) + X.a.cat.codes / 4 + (X.b == "u") - 2.5
-    return X, np.where(score + random.logistic(size=n_rows) > 0, "bad", "good")
-
-
-def opened(learner, X, y, folder):
-    """A function that times one request, and the first view."""
-    history = Path(tempfile.mkdtemp(dir=folder), "history")
-    workbench = antrules.edit(learner(), X, y, history=history).workbench
+def opened(learner, data, folder):
+    """A function that times one request, the first view, and the seconds up to that."""
+    history, started = Path(tempfile.mkdtemp(dir=folder), "history"), time.process_time()
+    workbench = antrules.edit(learner, data, history=history).workbench
 
     def timed(action, panel="cutoff", **details):
         started = time.process_time()
@@ -44,7 +40,7 @@ def opened(learner, X, y, folder):
         assert "error" not in reply, reply["error"]
         return seconds
 
-    return timed, workbench.answer({})["view"]
+    return timed, workbench.answer({})["view"], time.process_time() - started
 
 
 def edits_of(model):
@@ -54,32 +50,41 @@ def edits_of(model):
         yield "line", {"place": 2, "edit": "drop"}
         return
     place = [column["name"] for column in model["columns"]].index("x0")
-    yield "column", {"place": place, "edit": "merge", "bin": 2}
+    yield (
+        "column",
+        {"place": place, "edit": "merge", "bin": 1 + (len(model["columns"][place]["bins"]) > 3)},
+    )
     yield "column", {"place": place, "edit": "points", "bin": 1, "text": "1"}
     yield "column", {"place": place, "edit": "drop"}
 
 
-def time_edits(n_rows, folder):
-    X, y = generated(n_rows)
-    for form, learner in LEARNERS.items():
-        (timed, view), seconds = opened(learner, X, y, folder), defaultdict(list)
-        for panel in PANELS:
-            timed("look", panel)
-            for action, details in edits_of(view["model"]):
-                seconds["figures"].append(timed(action, panel, **details))
-                if panel == PANELS[0] and view["hasNumbers"] and details["edit"] != "points":
-                    seconds["then its points"].append(timed("settle", panel))
-                timed("undo", "history")
-        for what, times in seconds.items():
-            figures = f"{np.median(times):.3f}, at most {max(times):.3f}"
-            print(f"{n_rows:>9,} rows, {form}, {what}: {figures}")
+def time_edits(kind, form, data, folder, everything):
+    (timed, view, start), seconds = opened(learner(kind, form), data, folder), defaultdict(list)
+    seconds["start"].append(start)
+    for panel in PANELS:
+        timed("look", panel)
+        for action, details in edits_of(view["model"]):
+            seconds["figures"].append(timed(action, panel, **details))
+            if panel == PANELS[0] and view["hasNumbers"] and details["edit"] != "points":
+                seconds["then its points"].append(timed("settle", panel))
+            timed("undo", "history")
+    for action in ("next_best", "alternatives", "fit_rest") * everything:
+        seconds[action].append(timed(action, "ideas"))
+    for output, suffix in OUTPUTS.items() if everything else ():
+        path = Path(tempfile.mkdtemp(dir=folder), f"model{suffix}")
+        seconds[output].append(timed("write", "finish", form=output, name=str(path)))
+    figures = (
+        f"{what} {np.median(times):.3f}" + f" (at most {max(times):.3f})" * (len(times) > 1)
+        for what, times in seconds.items()
+    )
+    print(f"{len(data):,} rows, {kind}, {form}:", ", ".join(figures), flush=True)
 
 
 def time_searches(path, folder):
     X = pd.read_parquet(path)
     y, seconds = X.pop("class"), {}
-    for form, learner in LEARNERS.items():
-        timed, view = opened(learner, X, y, folder)
+    for form in FORMS:
+        timed, view, _ = opened(learner("classes", form), Dataset(X, y), folder)
         if part := next((p for p in ("column", "line") if view["model"].get(f"{p}s")), None):
             timed(part, place=0, edit="lock", lock="all")
         seconds[form] = min(timed("fit_rest") for _ in range(2))  # the first may load kernels
@@ -90,11 +95,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", type=Path)
     parser.add_argument("--rows", default="100000,1000000")
-    arguments = parser.parse_args()
+    parser.add_argument("--columns", type=int, default=20)
+    parser.add_argument("--kinds", default="classes")
+    parser.add_argument("--forms", default=",".join(FORMS))
+    parser.add_argument("--all", action="store_true")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        for n_rows in filter(None, arguments.rows.split(",")):
-            time_edits(int(n_rows), folder)
-        for path in arguments.tables:
+        for kind, form in product(given.kinds.split(","), given.forms.split(",")):
+            opened(learner(kind, form), generated(kind, 400), folder)  # which loads the kernels
+            for n_rows in filter(None, given.rows.split(",")):
+                time_edits(
+                    kind, form, generated(kind, int(n_rows), given.columns), folder, given.all
+                )
+        for path in given.tables:
             time_searches(path, folder)
 
 

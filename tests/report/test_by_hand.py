@@ -184,9 +184,9 @@ def test_an_amount_and_its_interval(window, objective):
     for amount, (_, row), bounds in zip(
         found, NEW.iterrows(), card.predict_interval(NEW), strict=True
     ):
-        band = next(band for band in bands if band[1] == "–" or amount < number(band[1]))
+        band = next(b for b in bands if b is bands[-1] or amount < number(b[1]))
         width = math.prod(number(factor) for words, factor in wider if holds(words, row))
-        ends = amount + width * (combined(amount, np.array([*map(number, band[2:])])) - amount)
+        ends = amount + width * (combined(amount, np.array([*map(number, band[-2:])])) - amount)
         assert ends.clip(number(least[1]) if least else -np.inf) == pytest.approx(bounds)
 
     *steps, total = cells(page, "#table-example tbody tr")

@@ -61,6 +61,19 @@ def test_the_strategy_table(weights):
         assert line.profit == pytest.approx(np.average(profits, weights=w))
 
 
+@pytest.mark.parametrize(("loss", "verdict"), [(100, "note"), (1000, "caution")])
+def test_a_cutoff_that_gives_up_most_of_the_profit_is_a_caution(loss, verdict):
+    findings = reported(gain=100, loss=loss).document.findings()
+    assert [each.verdict for *_, each in findings if "breaks even" in each.text] == [verdict]
+
+
+def test_the_page_is_the_same_on_any_number_of_cores():
+    options = {"weights": WEIGHTS, "by": "sex", "peers": True, "resamples": 2, "bootstraps": 2}
+    one, two = (reported(ScorecardClassifier(), n_jobs=n, **options) for n in (1, 2))
+    assert one.html() == two.html()
+    assert one.peers and one.studies.optimism
+
+
 def test_a_given_cutoff_is_the_reported_models_own():
     report = reported(CARD.refit(X[OLD], Y[OLD]), cutoff=-5)
     assert report.rules == replace(CARD, cutoff=-5).refit(X[OLD], Y[OLD])

@@ -111,9 +111,26 @@ def test_figures_are_those_of_the_live_rows(card):
     )
     renters, rent = live.home == "rent", figure(card.open("subgroups", by="home")["rows"], "rent")
     assert rent["stated"][1] == f"{card.model.predict_proba(live[renters])[:, 0].mean():.1%}"
+    assert rent["observed"] == f"{(truth[renters] == 'bad').mean():.1%}"
     case = card.open("case", row=listed["place"], typed={"age": "20", "home": ""})
     row = X.iloc[listed["number"] - 1].to_dict() | {"age": 20, "home": None}
     assert case["now"] == card.model.explain(row).text
+
+
+def test_survey_weights_give_the_same_intervals_in_any_unit(tmp_path):
+    weights, intervals = np.random.default_rng(0).integers(100, 900, len(X)), []
+    for unit in (1, 7.5):
+        data = Dataset(X, y, sample_weight=weights / unit)
+        page = Page(Scorecard.parse(CARD), tmp_path / f"{unit}", data)
+        change = page.do("column", place=0, edit="points", bin=0, text="0")["figures"][0]
+        intervals.append(change["interval"])
+    assert intervals[0] == intervals[1]
+
+
+def test_a_category_called_missing_is_a_value_of_the_typical_case(history):
+    table = X.assign(home=X.home.replace(["boat", "owner"], "missing"))
+    page = Page(RuleList.parse(LIST), history, Dataset(table, y))
+    assert figure(page.open("case")["fields"], "home")["text"] == "missing"
 
 
 def test_no_fit_reads_the_live_or_the_sealed_rows(card, tmp_path):

@@ -155,4 +155,4 @@ def _sections(check: Check, judge: Judge) -> Iterator[Section]:
         tables = monitoring_tables.of_periods(check, judge, skill)
         yield section("periods", "Period by period", tables, skill=skill)
     yield section("rules", "Line by line", monitoring_tables.of_lines(check, judge))
-    yield section("method", "Method", ())
+    yield section("method", "Method", (), criteria=judge.criteria)

@@ -27,7 +27,17 @@ class Decisions:
         return self.said.by_row
 
     def take(self, rows: np.ndarray) -> "Decisions":
-        return Decisions(said_of_rows(self.said, rows), self.cases.take(rows))
+        said, answer = self.said, self.said.answer[rows]
+        said = replace(
+            said, answer=answer, bounds=None if said.bounds is None else said.bounds[rows]
+        )
+        if len(said.predicted) > len(answer):  # a small group need not pay for every row's answer
+            confidence = None if said.confidence is None else said.confidence[answer]
+            own = np.arange(len(answer))
+            said = replace(
+                said, answer=own, predicted=said.predicted[answer], confidence=confidence
+            )
+        return Decisions(said, self.cases.take(rows))
 
     def risks(self, column: int) -> np.ndarray:
         """Each row's, from one column of the stated chances."""
@@ -46,17 +56,6 @@ class Decisions:
         if weights is None or squares is None:
             return Share(int(np.count_nonzero(rows & among)), int(np.count_nonzero(among)))
         return Share(float(weights @ (rows & among)), float(weights @ among), squares @ among)
-
-
-def said_of_rows(said: Predictions, rows: np.ndarray) -> Predictions:
-    answer, bounds = said.answer[rows], None if said.bounds is None else said.bounds[rows]
-    if len(said.predicted) <= len(answer):
-        return replace(said, answer=answer, bounds=bounds)
-    # So that a small group does not pay for every row's answer.
-    confidence = None if said.confidence is None else said.confidence[answer]
-    return Predictions(
-        np.arange(len(answer)), said.predicted[answer], confidence, said.is_probability, bounds
-    )
 
 
 @dataclass(frozen=True)

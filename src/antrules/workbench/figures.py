@@ -1,17 +1,19 @@
 """Two models on the same rows: their measures, calibration, subgroups and changed decisions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from antrules.frames.cases import Cases
 from antrules.model.inspection.challenges import goal_of
-from antrules.model.inspection.challenging import paired
+from antrules.model.inspection.challenging import Influence, influence_of, paired_of
 from antrules.model.kinds.measures import Predictions, limits_of
+from antrules.report import formats
 from antrules.report.bands import band_edges
-from antrules.report.performance import Decisions, said_of_rows
+from antrules.report.chart import Axis
+from antrules.report.performance import Decisions
 from antrules.report.subgroups import subgroups
 from antrules.stats.metrics import METRICS
 from antrules.workbench.draft import Editable
@@ -22,11 +24,15 @@ View = dict[str, Any]  # what the page is sent
 _AT_THE_CUTOFF = ("recall", "precision", "flagged")
 _UNDIRECTED = ("flagged", "below")  # more is neither better nor worse
 _N_WITH_INTERVALS = 2
-_SMALL_SHARE = 0.05  # below it, a percentage has a second decimal
 _N_RISK_GROUPS = 8
 _MOST_LISTED = 12
 _MOST_RANKED = 20_000  # rows, to find the edges of the groups of risk
 _VERDICTS = {"challenger": "better", "champion": "worse", None: "within chance"}
+
+
+class Groups(NamedTuple):
+    names: list[str]
+    of_row: np.ndarray  # an index into the names
 
 
 class Yardstick:
@@ -44,20 +50,17 @@ class Yardstick:
         further = _AT_THE_CUTOFF if self.event is not None else ()
         names = [self.leading, measures.served(self.goal, fitting), *key, *further]
         self.names = [name for name in dict.fromkeys(names) if name != self.outcomes.level_measure]
-        self._groups: dict[str, dict[str, tuple[np.ndarray, Cases]]] = {}
+        self.with_intervals = [n for n in self.names[:_N_WITH_INTERVALS] if n not in _UNDIRECTED]
+        self._groups: dict[str, Groups] = {}
 
     def judge(self, model: Editable) -> "Judged":
         return Judged(model, model.answers(self.cases.table, warn=False), self)
 
-    def figures(self, said: Predictions, cases: Cases) -> dict[str, float]:
-        return Decisions(said, cases).figures(self.goal, self.event)
-
-    def groups(self, name: str) -> dict[str, tuple[np.ndarray, Cases]]:
-        if name not in self._groups:
-            masks = subgroups(self.cases.table.select([name]))
-            rows = {group: np.flatnonzero(mask) for group, mask in masks.items()}
-            self._groups[name] = {group: (at, self.cases.take(at)) for group, at in rows.items()}
-        return self._groups[name]
+    def groups(self, column: str) -> Groups:
+        if column not in self._groups:
+            masks = subgroups(self.cases.table.select([column]))
+            self._groups[column] = Groups([*masks], np.argmax([*masks.values()], axis=0))
+        return self._groups[column]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,20 +68,46 @@ class Judged:
     model: Editable
     said: Predictions
     yardstick: Yardstick
+    _influences: dict[str, Influence] = field(default_factory=dict, init=False)
+    _by_group: dict[str, list[float]] = field(default_factory=dict, init=False)
 
-    @cached_property
-    def figures(self) -> dict[str, float]:
-        return self.yardstick.figures(self.said, self.yardstick.cases)
+    def figure(self, measure: str) -> float:
+        if measure in self.yardstick.with_intervals:  # its influence has it, and is needed anyway
+            return self.influence(measure)[0]
+        return self._figures.get(measure, np.nan)
+
+    def influence(self, measure: str) -> Influence:
+        if measure not in self._influences:
+            on = self.yardstick
+            self._influences[measure] = influence_of(
+                measure, self.said, on.cases, on.goal, on.event
+            )
+        return self._influences[measure]
+
+    def by_group(self, column: str) -> list[float]:
+        """The leading measure."""
+        if column not in self._by_group:
+            on, (names, of_row) = self.yardstick, self.yardstick.groups(column)
+            groups = (self._decisions.take(of_row == group) for group in range(len(names)))
+            self._by_group[column] = [g.figures(on.goal, on.event)[on.leading] for g in groups]
+        return self._by_group[column]
 
     @property
     def merit(self) -> float:
         """The leading measure, turned so that more is better."""
         leading = self.yardstick.leading
-        return METRICS[leading].sign * self.figures[leading]
+        return METRICS[leading].sign * self.figure(leading)
 
     def text(self, measure: str) -> str:
-        value = self.figures.get(measure, np.nan)
-        return METRICS[measure].phrase(value, 1 + (abs(value) < _SMALL_SHARE))
+        return formats.of_measure(measure)(self.figure(measure))
+
+    @property
+    def _decisions(self) -> Decisions:
+        return Decisions(self.said, self.yardstick.cases)
+
+    @cached_property
+    def _figures(self) -> dict[str, float]:
+        return self._decisions.figures(self.yardstick.goal, self.yardstick.event)
 
     @cached_property
     def stated(self) -> np.ndarray:
@@ -119,9 +148,9 @@ class Comparison:
     def yardstick(self) -> Yardstick:
         return self.now.yardstick
 
-    def measure(self, name: str, with_interval: bool = True) -> View:
+    def measure(self, name: str) -> View:
         metric, yardstick, before, now = METRICS[name], self.yardstick, self.before, self.now
-        change = now.figures.get(name, np.nan) - before.figures.get(name, np.nan)
+        change = now.figure(name) - before.figure(name)
         row = {
             "name": metric.heading,
             "meaning": metric.meaning,
@@ -129,9 +158,8 @@ class Comparison:
             "now": now.text(name),
             "change": _change_text(name, change) if change else "",
         }
-        if with_interval and name not in _UNDIRECTED and change and np.isfinite(change):
-            rows = yardstick.cases, yardstick.goal, yardstick.event
-            found = paired(name, before.said, now.said, *rows)
+        if name in yardstick.with_intervals and change and np.isfinite(change):
+            found = paired_of(name, before.influence(name), now.influence(name), yardstick.cases)
             if np.isfinite(ends := (found.difference.low, found.difference.high)).all():
                 row["interval"] = " to ".join(_change_text(name, end) for end in ends)
                 row["verdict"] = _VERDICTS[found.winner]
@@ -139,8 +167,7 @@ class Comparison:
 
     def table(self) -> list[View]:
         """The measure that the model serves comes first."""
-        names, pair = self.yardstick.names, (self.before, self.now)
-        rows = [self.measure(name, at < _N_WITH_INTERVALS) for at, name in enumerate(names)]
+        rows, pair = [*map(self.measure, self.yardstick.names)], (self.before, self.now)
         further = (
             ("Actual ÷ stated", [round(each.observed_over_stated, 2) for each in pair], ".2f"),
             ("Conditions", [each.model.n_conditions for each in pair], "d"),
@@ -166,27 +193,36 @@ class Comparison:
         outcomes = self.yardstick.outcomes
         points = {"before": self.before.calibration, "now": self.now.calibration}
         values = [point[axis] for each in points.values() for point in each for axis in "xy"]
-        ticks = np.linspace(min(values, default=0), max(values, default=1), 3).tolist()
+        ticks = [tick for tick, _ in Axis.over(values).ticks]
         return {**points, "name": outcomes.name, "ticks": [(t, outcomes.text(t)) for t in ticks]}
 
     def subgroups(self, column: str) -> View:
-        yardstick, rows = self.yardstick, []
-        name, outcomes = yardstick.leading, yardstick.outcomes
-        for group, (at, cases) in yardstick.groups(column).items():
-            pair = self.before, self.now
-            figures = [yardstick.figures(said_of_rows(each.said, at), cases)[name] for each in pair]
-            weights = outcomes.weights[at] if outcomes.weights[at].any() else None
-            stated = [np.average(each.stated[at], weights=weights) for each in pair]
-            rows.append(
-                {
-                    "name": group,
-                    "rows": f"{len(at):,}",
-                    "figures": [*map(METRICS[name].phrase, figures)],
-                    "stated": [*map(outcomes.text, stated)],
-                    "changed": f"{self.is_changed[at].mean():.0%}",
-                }
-            )
-        return {"measure": METRICS[name].heading, "stated": outcomes.name, "rows": rows}
+        outcomes, leading, pair = (
+            self.yardstick.outcomes,
+            self.yardstick.leading,
+            (self.before, self.now),
+        )
+        names, of_row = self.yardstick.groups(column)
+        sizes, changed = np.bincount(of_row), np.bincount(of_row, self.is_changed)
+        figures = [each.by_group(column) for each in pair]
+        stated = [outcomes.means(each.stated, of_row) for each in pair]
+        observed = outcomes.observed(self.now.said, of_row)
+
+        def text(value: float) -> str:
+            return outcomes.text(value) if np.isfinite(value) else formats.NOTHING
+
+        rows = [
+            {
+                "name": name,
+                "rows": f"{sizes[at]:,}",
+                "figures": [formats.of_measure(leading)(each[at]) for each in figures],
+                "stated": [text(each[at]) for each in stated],
+                "observed": text(observed[at]),
+                "changed": f"{changed[at] / sizes[at]:.0%}",
+            }
+            for at, name in enumerate(names)
+        ]
+        return {"measure": METRICS[leading].heading, "stated": outcomes.name, "rows": rows}
 
     def changes(self) -> View:
         """What became of the rows that changed, and those whose stated number moved most."""
@@ -208,4 +244,4 @@ class Comparison:
 
 
 def _change_text(measure: str, change: float) -> str:
-    return "+−"[int(change < 0)] + METRICS[measure].text(abs(change)) if np.isfinite(change) else ""
+    return formats.of_difference(measure)(change).replace("-", "−") if np.isfinite(change) else ""

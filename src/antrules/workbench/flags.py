@@ -9,7 +9,7 @@ import numpy as np
 from antrules.frames.cases import Cases
 from antrules.model.characteristics import Characteristic, Role
 from antrules.model.inspection.cautions import cautions
-from antrules.model.inspection.keeping import step_signs
+from antrules.model.inspection.keeping import step_directions, step_signs
 from antrules.model.inspection.mistakes import unreachable
 from antrules.model.inspection.notes import objections
 from antrules.model.rule_list import RuleList
@@ -56,7 +56,7 @@ def flags_of(model: Editable, cases: Cases, profiles: Profiles) -> Flags:
         for place, (column, phrases) in enumerate(columns):
             flags.by_column[place] += [f"{phrase.capitalize()}." for phrase in phrases]
             if len({each.points for each in column.bins}) == 1:
-                flags.by_column[place].append("Every row gets the same points from it.")
+                flags.by_column[place].append(f"Every row gets the same {model.link.noun} from it.")
             flags.by_column[place] += _broken_trend(model, column)
         flags.general += _cancelling(model, cases)
     if (used := tuple(model.columns_by_name)) not in profiles.cautions:
@@ -80,16 +80,9 @@ def _against_counts(rules: RuleList) -> Iterator[tuple[int, str]]:
 
 
 def _broken_trend(card: Scorecard, column: Characteristic) -> Iterator[str]:
-    signs = step_signs(card, column)
-    signs = signs[signs != 0]
-    scored = card.scale.label if card.scale and not card.by_class else column.label
-    for name, trend, label in card.goal.monotone:
-        if name == column.column and trend != "any":
-            moves = signs * (1 if label in (None, scored) else -1)
-            moves = moves if trend in ("increasing", "valley") else -moves
-            wrong = moves if trend in ("increasing", "decreasing") else np.diff(moves)
-            if (wrong < 0).any():
-                yield f"Its points break the trend that is set: {trend}."
+    if (step_signs(card, column) * step_directions(card, column) < 0).any():
+        trends = {name: trend for name, trend, _ in card.goal.monotone}
+        yield f"Its points break the trend that is set: {trends[column.column]}."
 
 
 def _cancelling(card: Scorecard, cases: Cases) -> Iterator[str]:

@@ -87,7 +87,9 @@ class LineEditor:
         return Edit(draft, f"{self._name}: {'locked' if lock else 'unlocked'} it")
 
     def drop(self) -> Edit:
-        text = premise_text(self._lines.pop(self._place), self._model.columns_by_name)
+        text = premise_text(
+            self._lines.pop(self._place), self._model.columns_by_name, brackets=True
+        )
         draft = with_lines(self._draft, self._profiles, self._lines)
         return Edit(draft, f"{self._name}: dropped it [{text}]", draft.keys)
 

@@ -10,6 +10,7 @@ from antrules.model.characteristics import Characteristic, Role
 from antrules.model.conditions import Condition, Value
 from antrules.model.decision_list import Rule
 from antrules.model.inspection.figures import outcome_rates
+from antrules.model.inspection.judges import judge_of
 from antrules.model.scorecard import Scorecard
 from antrules.model.terms import Term
 from antrules.model.text.bins import bin_text
@@ -21,6 +22,7 @@ from antrules.workbench.columns import MOST_VALUES, Profiles, label_shown, shown
 from antrules.workbench.draft import Draft, Line
 from antrules.workbench.figures import View
 from antrules.workbench.flags import Flags
+from antrules.workbench.outcomes import OUTCOMES
 
 _PADDING = re.compile(r'("(?:[^"\\]|\\.)*+")|(?<=\S  ) +')  # or a quoted text, to step over it
 _DRAG_STEPS = 40  # about, from a table's fewest points to its most
@@ -45,11 +47,15 @@ class DraftView:
             "nFlags": len(self.flags),
         }
         if not isinstance(model, Scorecard):
-            return view | {"otherwise": self._outcome(len(model), model.default)}
+            otherwise = self._outcome(len(model), model.default)
+            return view | {
+                "otherwise": otherwise,
+                "labelNoun": OUTCOMES[model.kind.name].label_noun,
+            }
         points = [each.points for _, each in model.bins] or [model.link.neutral]
         low, high = min(*points, model.link.neutral), max(*points, model.link.neutral)
         step = significant((high - low) / _DRAG_STEPS, 1) or 0.1
-        event = "" if model.positive is None else label_shown(model.positive)
+        event = None if model.positive is None else label_shown(model.positive)
         return view | {
             "heading": [*([scale_text(model)] if model.scale else []), start_text(model)],
             "columns": [self._column(model, *each) for each in enumerate(table)],
@@ -58,7 +64,7 @@ class DraftView:
             "byClass": model.by_class,
             "noun": model.link.noun.title(),
             "least": model.link.least if math.isfinite(model.link.least) else None,
-            "event": event,
+            "outcome": event or judge_of(model).rate_words.title,
         }
 
     @cached_property

@@ -17,6 +17,7 @@ class Outcomes(ABC):
     event: int | None
 
     answer_noun: ClassVar[str] = "prediction"
+    label_noun: ClassVar[str] = ""  # for what a list's rule gives, if that is not the target itself
     level_measure: ClassVar[str | None] = None  # any that says just what "actual ÷ stated" does
 
     @property

@@ -9,6 +9,7 @@ from antrules.workbench.outcomes.base import Outcomes
 
 
 class RateOutcomes(Outcomes):
+    label_noun = "rate"
     level_measure = "actual_to_expected"
 
     @property

@@ -11,6 +11,8 @@ from antrules.workbench.outcomes.base import Outcomes
 class SurvivalOutcomes(Outcomes):
     """The risk by the first horizon. What is observed is Kaplan-Meier's."""
 
+    label_noun = "hazard ratio"
+
     @property
     def name(self) -> str:
         return f"risk by {self.cases.target.horizons[0]:g}"

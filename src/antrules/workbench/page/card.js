@@ -16,7 +16,7 @@ function cardEditor(app) {
 function columnEditor(app, column, place) {
   const edit = (name, details) => app.send("column", { place, edit: name, ...details });
   const title = column.label == null ? column.title : `${column.title}, for ${column.label}`;
-  const outcome = column.label ?? app.view.model.event;
+  const outcome = column.label ?? app.view.model.outcome;
   return h("section", { class: `part ${column.lock ? "locked" : ""}`, key: title, "aria-label": title },
     h("header", null,
       h("h3", null, title),
@@ -27,7 +27,7 @@ function columnEditor(app, column, place) {
     h("div", { class: "pair" },
       binChart(app, column, place),
       h("div", null,
-        table(["Bin", app.view.model.noun, "Rows", outcome || "Outcome", ""],
+        table(["Bin", app.view.model.noun, "Rows", outcome, ""],
           column.bins.map((bin, at) => binRow(app, column, bin, at, edit)), { class: "bin-table" }),
         column.isCoded && regrouping(app, column, title, edit))));
 }

@@ -77,10 +77,11 @@ function valuesOf(test, label, commit) {
 }
 
 function outcomeRow(app, word, name, line, commit) {
-  const { form, classes } = app.view.model;
+  const { form, classes, labelNoun } = app.view.model;
   const label = `Outcome of ${name}`;
   return h("div", { class: "condition outcome", key: "outcome" },
     h("b", null, word),
+    form === "list" && labelNoun,
     form === "list" && classes.length ? select(label, line.outcome, classes, commit) : field(label, line.outcome, commit, { class: "number" }),
     line.rest,
     h("span", { class: "counts" }, line.counts, shareBar(line.share)));

@@ -85,10 +85,11 @@ function calibrationPanel(app, panel) {
 
 function subgroupsPanel(app, panel) {
   const pair = ([before, now]) => [before !== now && h("small", null, `${before} →`), now];
-  const rows = panel.rows.map((row) => h("tr", null, cells(row.name, row.rows, pair(row.figures), pair(row.stated), row.changed)));
+  const rows = panel.rows.map((row) => h("tr", null, cells(row.name, row.rows, pair(row.figures), pair(row.stated), row.observed, row.changed)));
   return [
     h("label", { class: "row" }, "By", select("Subgroups by", panel.by, app.view.model.usable, (by) => app.open({ by }))),
-    table(["Group", "Rows", panel.measure, `Stated ${panel.stated}`, "Changed"], rows),
+    table(["Group", "Rows", panel.measure, "Stated", "Observed", "Changed"], rows, { class: "subgroups" }),
+    h("p", { class: "hint" }, `Stated and observed: the ${panel.stated}.`),
   ];
 }
 

@@ -82,6 +82,7 @@ class AmountPresenter(Presenter[AmountPerformance, list[Band]]):
         wider = PageTable(
             "widenings", "Where the interval is wider", fields, widenings, style="narrow dense"
         )
+        bands = bands if interval.edges else bands[2:]
         table = PageTable.of("interval", caption, bands, note=note, style="narrow dense")
         return [table, wider] if widenings else [table]
 
