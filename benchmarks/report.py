@@ -3,9 +3,9 @@
     python -m benchmarks.report [--rows 10000,100000] [--columns 20] [--kinds rates] [--forms list]
                                 [--parts page,peers,studies,monitor] [--jobs 1,2] [--memory]
 
-Each is about a model that was fitted beforehand, to three quarters of a generated table. `page` fits
-no further model, `peers` adds those two, and `studies` is the whole report. On one job the time is
-the processor's, and on several the clock's. `--memory` gives the peak of what is allocated instead.
+Each is about a model that was fitted beforehand, to three quarters of a generated table. `page`
+fits no further model, `peers` adds those two, and `studies` is the whole report. On one job the
+time is the processor's, and on several the clock's. `--memory` gives the peak allocation instead.
 """
 
 import argparse

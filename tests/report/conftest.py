@@ -23,3 +23,11 @@ def window():
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
         yield browser.new_page()
         browser.close()
+
+
+@pytest.fixture(scope="module")
+def short_curve():
+    """Two sizes show that there is a curve as well as seven do."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("antrules.report.studies.N_SIZES", 2)
+        yield

@@ -33,7 +33,7 @@ amounts = 1e6 * (signal + X["w" * 150] + random.random(400))
 
 
 @pytest.fixture(scope="module")
-def report():
+def report(short_curve):
     learner = ColonyClassifier(min_precision={LABEL: 0.8}, effort=0.1)
     return make_report(
         learner, X, y, by=COLUMN, show_rows=3, resamples=2, bootstraps=2, title=TITLE, n_jobs=1

@@ -62,7 +62,7 @@ def test_the_strategy_table(weights):
 
 
 @pytest.mark.parametrize(("loss", "verdict"), [(100, "note"), (1000, "caution")])
-def test_a_cutoff_that_gives_up_most_of_the_profit_is_a_caution(loss, verdict):
+def test_a_cutoff_that_gives_up_much_profit_is_a_caution(loss, verdict):
     findings = reported(gain=100, loss=loss).document.findings()
     assert [each.verdict for *_, each in findings if "breaks even" in each.text] == [verdict]
 

@@ -14,6 +14,7 @@ from antrules.report.shares import Share
 from antrules.report.subgroups import subgroups
 
 QUICK = {"resamples": 0, "curve": False}
+LEARNER = ColonyClassifier(effort=0.1)
 RULES = replace(RuleList.parse("IF age > 60 THEN ill\nELSE well"), learned_rows=6)
 TRAINING = pd.DataFrame({"age": [20, 30, 40, 65, 70, 80]}), ["well"] * 3 + ["ill"] * 3
 TEST = pd.DataFrame({"age": [61, 62, 63, 21, 22]}), ["ill", "ill", "well", "well", "ill"]
@@ -75,10 +76,10 @@ def test_a_fitted_estimator_is_reported_as_it_is():
         assert report.subgroups[ward].counts.tolist() == expected.tolist()
 
 
-def test_nothing_but_the_held_out_figures_depends_on_the_held_out_rows():
+def test_nothing_but_the_held_out_figures_depends_on_the_held_out_rows(short_curve):
     X, y = patients()
     one, other = (
-        make_report(ColonyClassifier(), Dataset(X, labels, times=range(400)), resamples=2, n_jobs=1)
+        make_report(LEARNER, Dataset(X, labels, times=range(400)), resamples=2, n_jobs=1)
         for labels in (y, np.append(y[:300], y[300:][::-1]))
     )
     assert (one.rules, one.studies) == (other.rules, other.studies)
@@ -87,10 +88,10 @@ def test_nothing_but_the_held_out_figures_depends_on_the_held_out_rows():
     assert one.test.confusion.accuracy.value > other.test.confusion.accuracy.value + 0.2
 
 
-def test_the_words_held_out_are_kept_for_rows_that_are():
+def test_the_words_held_out_are_kept_for_rows_that_are(short_curve):
     X, y = patients()
     unrecorded = replace(RULES, learned_rows=None)
-    pinned = ColonyClassifier(pinned="IF dose > 2 THEN ill")
+    pinned = ColonyClassifier(pinned="IF dose > 2 THEN ill", effort=0.1)
     for report in (
         make_report(RULES, *TRAINING, **QUICK),
         make_report(unrecorded, *TRAINING, test=TEST, **QUICK),
@@ -114,7 +115,7 @@ def test_rows_are_shown_only_on_request():
 
 def test_the_studies_sample_a_long_table_and_say_so(monkeypatch):
     monkeypatch.setattr(studies, "MOST_ROWS", 200)
-    report = make_report(ColonyClassifier(), *patients(), resamples=2, curve=False, n_jobs=1)
+    report = make_report(LEARNER, *patients(), resamples=2, curve=False, n_jobs=1)
     assert "a sample of 200 of the training rows" in report.html()
 
 

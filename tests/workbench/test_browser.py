@@ -3,12 +3,14 @@
 import subprocess
 import sys
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 from sklearn.metrics import recall_score, roc_auc_score
 
 import antrules
 from antrules import RuleList, Scorecard
+from antrules.cli import main
 from antrules.experiments.data import Dataset
 from antrules.workbench.assets import module
 from antrules.workbench.rows import Rows
@@ -49,12 +51,12 @@ class Tab:
         mouse.up()
         self.wait()
 
-    def tab_to(self, name, key="Tab"):
+    def tab_to(self, name):
         for _ in range(150):
             focused = "document.activeElement.ariaLabel ?? document.activeElement.textContent"
             if self.page.evaluate(focused) == name:
                 return self
-            self.page.keyboard.press(key)
+            self.page.keyboard.press("Tab")
         raise AssertionError(f"The keyboard does not reach {name}.")
 
     def press(self, *keys):
@@ -97,50 +99,62 @@ def assert_gives(model, part, shown):
     assert shown["Conditions"] == str(model.n_conditions)
 
 
+EDIT = ["edit", "loans.parquet", "--no-browser", "--history", "loans.edits"]
+
+
+@pytest.fixture
+def started_here(serve, tmp_path, monkeypatch, capsys):
+    """The command in this process. It is not told to end, so it cannot save anything then."""
+    X.assign(status=y).to_parquet(tmp_path / "loans.parquet")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(
+        "antrules.cli.edit.Server",
+        lambda workbench, port: SimpleNamespace(url=serve(workbench), run=lambda: None),
+    )
+    assert not main(EDIT)
+    return capsys.readouterr().out.strip()
+
+
 @contextmanager
-def command(folder, *options):
-    """It is killed at the end, with no chance to save anything."""
-    arguments = [sys.executable, "-m", "antrules", "edit", "loans.parquet", "--no-browser"]
-    arguments += ["--history", "loans.edits", *options]
-    with subprocess.Popen(arguments, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+def command(*options):
+    arguments = [sys.executable, "-m", "antrules", *EDIT, *options]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().strip()
         finally:
             process.kill()
 
 
-def test_from_a_file_to_a_signed_card_with_the_mouse(tab, tmp_path):
-    X.assign(status=y).to_parquet(tmp_path / "loans.parquet")
+def test_from_a_file_to_a_signed_card_with_the_mouse(tab, started_here, tmp_path):
     page = tab.page
     page.set_default_timeout(300_000)  # a first fit compiles
-    with command(tmp_path) as url:
-        tab.visit(url)
-        tab.click("status", "radio")
-        page.get_by_label("Read joined as").select_option("Leave out")
-        tab.click("Learn a list and a scorecard")
-        tab.click("Edit the scorecard")
-        page.set_default_timeout(30_000)
-        age, home = (page.get_by_role("region", name=name, exact=True) for name in ("age", "home"))
-        tab.drag(age.locator(".cut rect").first, right=-14)
-        assert tab.last.startswith("age: moved the cut")
-        age.locator(".area").first.dblclick(position={"x": 8, "y": 3})
-        tab.wait()
-        assert tab.last.startswith("age: added a cut")
-        tab.drag(age.locator(".points").last, down=-25)
-        assert tab.last.startswith("age: gave [missing]")
-        chip = home.locator(".chip", has_text="boat")
-        chip.drag_to(home.locator("tr", has=page.get_by_text("rent", exact=True)))
-        tab.wait()
-        assert tab.last.startswith('home: moved "boat"')
-        tab.click("Drop phone")
-        tab.click("Fit the rest again")
-        tab.drag(page.locator(".marker"), right=40)
-        assert tab.last.startswith("Moved the cut-off")
-        shown = tab.figures("Live figures")
-        page.reload()
-        tab.wait()
-        assert tab.figures("Live figures") == shown
-    with command(tmp_path, "--target", "status", "--ignore", "joined") as url:
+    tab.visit(started_here)
+    tab.click("status", "radio")
+    page.get_by_label("Read joined as").select_option("Leave out")
+    tab.click("Learn a list and a scorecard")
+    tab.click("Edit the scorecard")
+    page.set_default_timeout(30_000)
+    age, home = (page.get_by_role("region", name=name, exact=True) for name in ("age", "home"))
+    tab.drag(age.locator(".cut rect").first, right=-14)
+    assert tab.last.startswith("age: moved the cut")
+    age.locator(".area").first.dblclick(position={"x": 8, "y": 3})
+    tab.wait()
+    assert tab.last.startswith("age: added a cut")
+    tab.drag(age.locator(".points").last, down=-25)
+    assert tab.last.startswith("age: gave [missing]")
+    chip = home.locator(".chip", has_text="boat")
+    chip.drag_to(home.locator("tr", has=page.get_by_text("rent", exact=True)))
+    tab.wait()
+    assert tab.last.startswith('home: moved "boat"')
+    tab.click("Drop phone")
+    tab.click("Fit the rest again")
+    tab.drag(page.locator(".marker"), right=40)
+    assert tab.last.startswith("Moved the cut-off")
+    shown = tab.figures("Live figures")
+    page.reload()
+    tab.wait()
+    assert tab.figures("Live figures") == shown
+    with command("--target", "status", "--ignore", "joined") as url:
         tab.visit(url)
         assert tab.figures("Live figures") == shown
         tab.click("Save…")
@@ -158,7 +172,7 @@ def test_from_a_file_to_a_signed_card_with_the_mouse(tab, tmp_path):
 
 
 def save_by_keyboard(tab, path):
-    tab.tab_to("Save…", "Shift+Tab").press("Enter")
+    tab.tab_to("Save…").press("Enter")
     tab.enter(str(path))
     saved = antrules.load(path)
     assert_gives(saved, ROWS.live, tab.figures("Live figures"))

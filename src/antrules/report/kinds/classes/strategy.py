@@ -13,7 +13,7 @@ from antrules.report.kinds.classes.ranking import Cutoff, Ranking
 from antrules.report.stakes import Stakes
 from antrules.report.tables import Column, Field, PageTable
 
-_NOTABLE_PROFIT = 0.5  # of that at the cut-off where a case breaks even
+_NOTABLE_SHORTFALL = 0.1  # in the profit per case, as a share of a good case's gain
 
 
 def strategy_section(report: ClassAssessment, ranking: Ranking) -> Section:
@@ -91,7 +91,7 @@ def _findings(
         money, stakes = formats.amounts(report.stakes.gain / 10), report.stakes
         best, now, none = (_profit(stakes, cutoffs[step]) for step in (even, chosen, -1))
         yield Finding(
-            "caution" if now < _NOTABLE_PROFIT * best and best > 0 else "note",
+            "caution" if best - now > _NOTABLE_SHORTFALL * stakes.gain else "note",
             f"Declining from a risk of {formats.percent(stakes.break_even)}, where a case breaks "
             f"even, earns {money(best)} per case. The model's cut-off earns {money(now)}, and "
             f"approving all {money(none)}.",
