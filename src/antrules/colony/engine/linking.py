@@ -4,8 +4,7 @@ from functools import cache
 from threading import Lock
 from typing import Any
 
-import numba
-from numba.types import boolean, float64, int32, int64, none, uint64
+from numba import boolean, float64, int32, int64, typeof, uint64, void
 
 from antrules.colony.engine import steps
 from antrules.colony.engine.candidates import choose_all_candidates, choose_candidate
@@ -26,19 +25,19 @@ _compiling = Lock()  # searches may start side by side
 
 def linked(scratch: Scratch) -> Scratch:
     with _compiling:
-        scratch.steps[:] = _addresses(numba.typeof(scratch), numba.typeof(scratch.features))
+        scratch.steps[:] = _addresses(typeof(scratch), typeof(scratch.features))
     return scratch
 
 
 @cache
 def _addresses(scratch: Any, features: Any) -> list[int]:
-    common = scratch, numba.typeof(MoveSettings(1.0))
+    common = scratch, typeof(MoveSettings(1.0))
     rules, rowsets = int64[:, ::1], uint64[:, ::1]
     # Two processes work from the two ends, so kernels with common subkernels are neighbours.
     signatures: dict[Any, Any] = {
         grow_rule: int64(*common, int64),
         polish: float64(*common, int64, float64),
-        fill_histogram: none(scratch, int64, int64, int64),
+        fill_histogram: void(scratch, int64, int64, int64),
         decide: (features, rules, rowsets, int32[::1]),
         lay_pheromone: (float64[:, ::1], rules, float64[::1]),
         perform: (*common, int64, int64, rules, rowsets),
@@ -47,7 +46,7 @@ def _addresses(scratch: Any, features: Any) -> list[int]:
         list_changes: int64(scratch, int64, int64),
         place_rule: float64(*common, int64, float64),
         choose_candidate: float64(*common, int64, float64),
-        choose_all_candidates: none(scratch),
+        choose_all_candidates: void(scratch),
     }
     compile_together(signatures.items())
     called = {
