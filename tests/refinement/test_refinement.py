@@ -134,6 +134,17 @@ def test_all_the_rows_place_a_step_and_its_height(small_sample, learner):
         assert np.unique(rules.predict(X)) == pytest.approx([10, 13.17], abs=0.015)
 
 
+def test_a_list_from_a_sample_doubts_a_mean_as_a_refit_does(small_sample):
+    X, random = table(6000)
+    is_rare = (X.a > 0.97).to_numpy()
+    y = 100 + np.where(is_rare, random.normal(8, 25, len(X)), random.normal(0, 4, len(X)))
+    rules = ColonyRegressor(max_conditions=1, detail=30, min_support=100).fit(X[["a"]], y).rules_
+    rare = np.argmin([rows for rows, *_ in rules.counts])
+    refitted = rules.with_numbers([0, 0]).refit(X, y, points=True)
+    assert 100 < rules.numbers[rare] < rules.counts[rare][1] - 1
+    assert rules.numbers == pytest.approx(refitted.numbers, abs=0.5)
+
+
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_pinned_rules_stay_as_they_are(small_sample, learner):
     X, random = table(30_000)

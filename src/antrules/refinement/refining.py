@@ -9,11 +9,13 @@ import numpy as np
 from antrules.constraints.problem import Problem
 from antrules.frames.cases import Cases
 from antrules.model.inspection.scoring import M, Scoring, losses_of, units_of
+from antrules.model.kinds import Amounts
 from antrules.model.rule_list import RuleList
 from antrules.model.scorecard import Scorecard
 from antrules.refinement.newton import stepped
 from antrules.refinement.thresholds import Thresholds
-from antrules.stats.rounding import rounded_amount
+from antrules.stats.credibility import segment_amounts
+from antrules.stats.rounding import plain_number
 from antrules.stats.units import Units
 
 # With more, two further passes take longer than the search, and each threshold has little room.
@@ -52,9 +54,10 @@ def refined(model: M, problem: Problem, losses: np.ndarray | None = None) -> M:
         better = _with_new_numbers(scoring, replace(scoring, model=better), sums, problem, pinned)
     if better == start:
         return model
-    better = better.with_counts(problem.count(better))
+    counted = problem.count(better)
+    better = better.with_counts(counted)
     if isinstance(scoring, Scoring) and has_numbers and isinstance(better, RuleList):
-        better = _with_counted_means(better, scoring.units, pinned)
+        better = _with_counted_means(better, counted, sums.row_weight, scoring.units, pinned)
     is_rare = better.kind.rows(better.counts)[: len(better)] < problem.min_support
     is_rare[[*problem.constraints.pinned_places(better)]] = False
     return model if is_rare.any() else better
@@ -80,12 +83,12 @@ class _Sums:
     weight: float
     n_rows: int
 
-    def __add__(self, other: "_Sums | int") -> "_Sums":
-        if isinstance(other, int):  # `sum` starts from 0
-            return self
-        return _Sums(*map(operator.add, vars(self).values(), vars(other).values()))
+    @property
+    def row_weight(self) -> float:
+        return self.weight / self.n_rows
 
-    __radd__ = __add__
+    def __add__(self, other: "_Sums") -> "_Sums":
+        return _Sums(*map(operator.add, vars(self).values(), vars(other).values()))
 
 
 def _sums(
@@ -128,7 +131,7 @@ def _with_new_numbers(
     if model != old.model:
         before = sum(scored.derivatives(weights) for scored, weights in old.blocks(sample))
         derivatives = derivatives + np.array([on_sample.gradient, on_sample.curvature]) - before
-    numbers = stepped(new, derivatives, on_sample, sums.weight / sums.n_rows, pinned)
+    numbers = stepped(new, derivatives, on_sample, sums.row_weight, pinned)
     better = model.with_numbers(numbers)
     if _has_overshot(new, replace(new, model=better), problem):
         return model
@@ -142,13 +145,22 @@ def _with_new_numbers(
     return replace(better, rules=tuple(terms))
 
 
-def _with_counted_means(rules: M, units: Units, pinned: set[int]) -> M:
-    """The counts correct a list's one step. A mean that is far from it has a wild amount in it."""
-    counts, amounts = rules.current_counts(), rules.numbers
-    for at, (n_rows, mean, spread) in enumerate(counts):
-        if at not in pinned and n_rows and abs(mean - amounts[at]) < _STEP_ERROR * units.spread:
-            amounts[at] = rounded_amount(mean, spread, n_rows)
-    return replace(rules.with_numbers(amounts), counts=counts)
+def _with_counted_means(
+    rules: M, sums: np.ndarray, row_weight: float, units: Units, pinned: set[int]
+) -> M:
+    """The counts correct a list's one step, and are then trusted as far as in any fit."""
+    weights, means, spreads = Amounts(rules.target).moments(sums, rules.centres).T
+    amounts = np.array(rules.numbers, np.float64)
+    is_free = weights > 0
+    is_free[[*pinned]] = False
+    if not is_free.any():
+        return rules
+    is_wild = np.abs(means - amounts) >= _STEP_ERROR * units.spread  # the step set that one aside
+    best = np.where(is_wild, amounts, means)[is_free]
+    spreads = np.where(is_wild, spreads.clip(max=units.spread), spreads)[is_free]
+    rows = weights[is_free] / row_weight
+    amounts[is_free] = segment_amounts(rows, best, spreads, spreads, rows > 0)
+    return rules.with_numbers([*map(plain_number, amounts)])
 
 
 def _has_overshot(old: Scoring, new: Scoring, problem: Problem) -> bool:

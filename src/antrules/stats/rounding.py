@@ -33,14 +33,6 @@ def power_of_ten(numbers: np.ndarray | float) -> np.ndarray:
     return 10.0 ** np.floor(np.log10(numbers))
 
 
-def rounded_amount(amount: float, mean_error: float, n_rows: float) -> float:
-    """What one rule of a list predicts, to about half of its standard error.
-
-    It is never so round that the total of many rows would be off by more than 1%.
-    """
-    return rounded(amount, min(mean_error / math.sqrt(n_rows) / 2, abs(amount) / 50 or math.inf))
-
-
 def rounded_together(
     exact: np.ndarray, precision: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> np.ndarray:
