@@ -5,7 +5,6 @@ import contextlib
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import precision_score, recall_score
 
 import antrules
 from antrules import AntrulesError
@@ -26,12 +25,17 @@ def patients(n_rows, seed, third=False):
 
 
 NEW_X, NEW_Y = patients(30_000, 99)
+NEW_IS_ILL = NEW_Y == "ill"
 
 
 def on_new_rows(learner, measure, **limits):
-    """The measure for models from five training tables, worst first."""
-    models = (learner(**limits).fit(*patients(1000, seed)) for seed in range(5))
-    return np.sort([measure(NEW_Y == "ill", model.predict(NEW_X) == "ill") for model in models])
+    """The measure for models from five training tables, worst first. A refusal counts as 0."""
+    found = np.zeros(5)
+    for seed in range(5):
+        with contextlib.suppress(AntrulesError):
+            model = learner(**limits).fit(*patients(1000, seed))
+            found[seed] = measure(NEW_IS_ILL, model.predict(NEW_X) == "ill")
+    return np.sort(found)
 
 
 def test_recall_holds_without_flagging_everyone(learner):
@@ -39,7 +43,7 @@ def test_recall_holds_without_flagging_everyone(learner):
 
     def measure(ill, flagged):
         false_alarms.append(flagged[~ill].mean())
-        return recall_score(ill, flagged)
+        return flagged[ill].mean()
 
     recalls = on_new_rows(learner, measure, min_recall={"ill": 0.9})
     assert np.mean(false_alarms) < 0.7
@@ -51,7 +55,7 @@ def test_recall_holds_without_flagging_everyone(learner):
 def test_precision_holds_without_flagging_hardly_anyone(learner):
     def measure(ill, flagged):
         assert flagged[ill].mean() > 0.15
-        return precision_score(ill, flagged)
+        return ill[flagged].mean()
 
     assert on_new_rows(learner, measure, min_precision={"ill": 0.55})[1] > 0.55
 
@@ -76,7 +80,7 @@ def test_recall_holds_after_a_refit_of_the_points():
     for seed in range(12):
         card = antrules.ScorecardClassifier(min_recall={"ill": 0.9}).fit(*patients(1000, seed))
         refitted = card.rules_.refit(*patients(1000, seed + 12 * (seed % 2)), points=True)
-        held += (refitted.predict(NEW_X)[NEW_Y == "ill"] == "ill").mean() >= 0.9
+        held += (refitted.predict(NEW_X)[NEW_IS_ILL] == "ill").mean() >= 0.9
     assert held >= 10
 
 
@@ -86,6 +90,7 @@ def test_the_share_is_nearly_used_and_goes_to_the_likeliest(learner):
         return flagged.mean()
 
     shares = on_new_rows(learner, measure, max_share={"ill": 0.1})
+    assert shares[0]
     assert 0.06 < shares[2] <= shares[3] < 0.1
 
 
@@ -97,7 +102,7 @@ def test_a_floor_on_the_common_class_or_on_one_of_three(learner, label, third):
     assert rules.counts == rules.refit(X, y).counts
     assert type(rules).parse(str(rules)) == rules
     X, y = patients(20_000, 1, third)
-    assert recall_score(y == label, rules.predict(X) == label) > 0.94
+    assert (rules.predict(X)[y == label] == label).mean() > 0.94
     assert (rules.predict(X)[y != label] == y[y != label]).mean() > 0.15
 
 
@@ -111,7 +116,7 @@ def test_pinned_rules_keep_their_labels():
     pinned = "IF x3 > 2.5 THEN well\nIF x4 > 2.5 THEN ill"
     model = antrules.ColonyClassifier(min_recall={"ill": 0.9}, pinned=pinned)
     assert model.fit(*patients(2000, 0)).rules_.labels[:2] == ("well", "ill")
-    assert recall_score(NEW_Y, model.predict(NEW_X), pos_label="ill") > 0.89
+    assert (model.predict(NEW_X)[NEW_IS_ILL] == "ill").mean() > 0.89
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,6 @@ Limit = Mapping[Label, float] | None
 # A list has few cuts. It is sought again with its labels' boundary at the odds where a limit binds,
 # times each of these, until it has a cut that is close enough to the limit.
 ODDS_FACTORS = (1, 0.6, 1.6, 0.8, 2.5)
-RIVAL_CUTS = 12  # about two near the limit, in each of those lists and the first
 CLOSE_ENOUGH = 0.007
 ENOUGH_HELD_OUT = 1000  # events, after which further folds tell little
 
@@ -69,7 +68,7 @@ def meeting_floors(model: Model, fit: Fit, problem: Problem) -> Model:
             break
         rival = ranking_of(fit(each), problem)
         curve = _curve(rival.scores(problem.sample.table), problem)
-        cut = floors.cut(curve, folds, RIVAL_CUTS)
+        cut = floors.cut(curve, folds)
         if (min(cut.slack, 0), cut.merit) > (min(best.slack, 0), best.merit):
             ranking, best = rival, cut
     if best.slack < 0:

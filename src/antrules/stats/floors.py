@@ -6,13 +6,14 @@ by how much. A margin then allows for the rows being only a sample.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
 from antrules.stats.ranking import MARGIN, RankingCurve, margin, share_of
 
 FREEDOM = 3  # fitted parameters that a condition is worth: its column, threshold and effect
+# Standard errors. Precision need not fall steadily, so of many cuts the luckiest is taken.
+PRECISION_MARGIN = 1.83
 
 Fold = tuple[RankingCurve, RankingCurve]  # one model's, with the same steps: training, held out
 
@@ -47,12 +48,9 @@ class Floors:
     def __bool__(self) -> bool:
         return any((self.min_precision, self.min_recall, self.max_share))
 
-    def cut(self, curve: RankingCurve, folds: Sequence[Fold], n_tries: int = 1) -> Cut:
-        """The best that meets the limits, or else the nearest. None flags a score of -inf.
-
-        `n_tries` is how many such cuts compete, of which the luckiest may be taken.
-        """
-        recall, precision, share = _assured(curve, folds, n_tries)
+    def cut(self, curve: RankingCurve, folds: Sequence[Fold]) -> Cut:
+        """The best that meets the limits, or else the nearest. None flags a score of -inf."""
+        recall, precision, share = _assured(curve, folds, self.min_precision)
         unlimited = np.ones(len(recall))
         slacks = [
             recall - self.min_recall if self.min_recall else unlimited,
@@ -69,7 +67,9 @@ class Floors:
         return Cut(score, recall[at], precision[at], share[at], slack[at], merit[at], odds)
 
 
-def _assured(curve: RankingCurve, folds: Sequence[Fold], n_tries: int) -> tuple[np.ndarray, ...]:
+def _assured(
+    curve: RankingCurve, folds: Sequence[Fold], min_precision: float | None
+) -> tuple[np.ndarray, ...]:
     """At each cut: the least recall and precision, and the largest share, to expect of new rows."""
     recall, precision, share = curve.recall, curve.precision, curve.share
     events, others = np.cumsum(curve.squares, axis=1)  # the flagged rows' squared weights
@@ -79,16 +79,25 @@ def _assured(curve: RankingCurve, folds: Sequence[Fold], n_tries: int) -> tuple[
         recall = np.clip(recall - np.maximum(recalls[0] - recalls[1], 0), 0, 1)
         precision = precision - np.maximum(precisions[0] - precisions[1], 0)
         held_out = precisions[1]
-    # The few rows at the top can be right by luck, so the tries share the chance of a miss.
-    normal = NormalDist()
-    widening = normal.inv_cdf(1 - normal.cdf(-MARGIN) / n_tries) / MARGIN
-    precision = precision - widening * margin(precision, curve.flagged, events, others)
+    # The few rows at the top can all be right by luck, and would then seem to need no margin.
+    rate = precision.clip(0) if min_precision is None else np.full(len(precision), min_precision)
+    precision = precision - _precision_margin(curve, rate)
     flagged, found, missed = events + others, recall * events[-1], (1 - recall) * events[-1]
     return (
         np.maximum(recall - margin(recall, curve.found[-1], found, missed), 0),
         np.clip(precision, 0, held_out),
         np.minimum(share + margin(share, curve.flagged[-1], flagged, flagged[-1] - flagged), 1),
     )
+
+
+def _precision_margin(curve: RankingCurve, rate: np.ndarray) -> np.ndarray:
+    """For cuts whose true precision is `rate`."""
+    rows = np.array([curve.events, curve.others])
+    typical = share_of(curve.squares.sum(axis=1), rows.sum(axis=1))[:, None]
+    # What a flagged row of each kind weighs. A typical one is added, as a cut may have none.
+    weights = share_of(curve.squares.cumsum(axis=1) + typical**2, rows.cumsum(axis=1) + typical)
+    inside, outside = weights * [rate, 1 - rate] * curve.flagged
+    return PRECISION_MARGIN / MARGIN * margin(rate, curve.flagged, inside, outside)
 
 
 def _depths(curve: RankingCurve) -> np.ndarray:
