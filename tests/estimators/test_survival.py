@@ -1,6 +1,7 @@
 """The learners of the time to an event."""
 
 import pickle
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,12 @@ def cohort(n_rows, seed=0, strength=1.0):
     return X, np.minimum(ends, lost), ends <= lost, hazards
 
 
+@cache
+def planted(learner, seed):
+    X, time, event, hazards = cohort(4000, seed)
+    return learner().fit(X, time, event=event), X, hazards
+
+
 def hazard_ratio(card, X, column, low, high):
     gap = card.predict(X.assign(**{column: high})) - card.predict(X.assign(**{column: low}))
     return 2 ** (gap.mean() / card.rules_.scale.double)
@@ -57,11 +64,22 @@ def test_the_gradient_is_that_of_breslows_likelihood():
     np.testing.assert_allclose(loss.held(totals).residuals(totals), loss.residuals(totals))
 
 
+def test_the_risk_sets_of_some_rows_are_their_own():
+    random = np.random.default_rng(0)
+    time, event = random.integers(2, 30, 60), random.random(60) < 0.5
+    y = SURVIVAL.read({"y": time, "event": event, "entry": random.integers(0, time)})[1]
+    weights, rows = random.uniform(0.5, 2, 60), random.permutation(60)[:25]
+    taken = RiskSets.of(y, weights).take(rows, event[rows], weights[rows])
+    np.testing.assert_equal(taken, RiskSets.of(y[rows], weights[rows]))
+    times = np.unique(time[rows][event[rows]])
+    np.testing.assert_equal(taken.last, (times <= time[rows, None]).sum(axis=1))
+    np.testing.assert_equal(taken.first, (times <= y["entry"][rows, None]).sum(axis=1))
+
+
 def test_a_card_recovers_planted_hazards():
     found = 0
     for seed in range(10):
-        X, time, event, _ = cohort(4000, seed)
-        card = ScorecardSurvival().fit(X, time, event=event)
+        card, X, _ = planted(ScorecardSurvival, seed)
         assert all(number % 1 == 0 for number in card.rules_.numbers)
         ratios = hazard_ratio(card, X, "smoker", "no", "yes"), hazard_ratio(card, X, "age", 50, 70)
         used = {*card.rules_.columns_by_name}
@@ -73,8 +91,8 @@ def test_a_card_recovers_planted_hazards():
 def test_planted_risks_are_recovered(learner):
     found = 0
     for seed in range(10):
-        X, time, event, hazards = cohort(4000, seed)
-        risks = learner().fit(X, time, event=event).predict_risk(X, at=5)
+        model, X, hazards = planted(learner, seed)
+        risks = model.predict_risk(X, at=5)
         found += np.abs(risks - (1 - np.exp(-5 * hazards))).mean() < 0.025
     assert found >= 8
 
@@ -85,6 +103,27 @@ def test_noise_gives_no_rule(learner, n_rows):
     cohorts = (cohort(n_rows, seed, strength=0) for seed in range(20))
     sizes = [len(learner().fit(X, time, event=event).rules_) for X, time, event, _ in cohorts]
     assert sizes.count(0) >= 18
+
+
+def test_a_small_cohort_with_many_slight_effects_gets_a_card():
+    found = 0
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        X = random.normal(size=(150, 6))
+        time = random.exponential(np.exp(-0.17 * X.sum(axis=1)))
+        found += bool(ScorecardSurvival().fit(X, time.clip(max=2), event=time < 2).rules_)
+    assert found >= 7
+
+
+def test_a_card_finds_a_strong_interaction():
+    found = 0
+    for seed in range(5):
+        X, time, event, _ = cohort(2000, seed, strength=0)
+        both = (X.smoker == "yes") & (X.age >= 60)
+        card = ScorecardSurvival().fit(X, time / 4**both, event=event)
+        ratios = [hazard_ratio(card, X.assign(age=age), "smoker", "no", "yes") for age in (45, 75)]
+        found += ratios[1] > 2 * ratios[0]
+    assert found >= 4
 
 
 @BOTH

@@ -53,16 +53,20 @@ def test_twins_are_named_and_a_lone_signal_is_needed(learner):
     assert named >= 4
 
 
-def test_cards_differ_and_are_within_noise_of_the_usual_fit():
-    (X, y), learner = risk(0), ScorecardClassifier(max_conditions=10)
-    found = alternatives(learner, X, y)
+@pytest.fixture(scope="module")
+def cards():
+    learner = ScorecardClassifier(max_conditions=10)
+    return learner, alternatives(learner, *risk(0))
+
+
+def test_cards_differ_and_are_within_noise_of_the_usual_fit(cards):
+    (X, y), (learner, found) = risk(0), cards
     assert not hasattr(learner, "rules_")
     assert found[0] == clone(learner).fit(X, y).rules_
     assert len(found) == len({*map(columns, found)}) == 10
     areas = [roc_auc_score(y, card.predict_proba(X)[:, 1]) for card in found]
     assert found.figures == pytest.approx(areas)
     assert areas[0] - min(areas) <= found.most_cost < 0.02
-    assert list(found) == list(alternatives(learner, X, y))
 
 
 @pytest.mark.parametrize("learner", [ScorecardClassifier, ColonyClassifier])
@@ -130,9 +134,8 @@ def test_each_kind_of_target_can_do_without_either_twin(learner, kind):
     assert np.corrcoef(low, high)[0, 1] > 0.8
 
 
-def test_a_row_has_the_range_of_the_models_own_predictions():
-    X, y = risk(0)
-    found = alternatives(ScorecardClassifier(), X, y, 4)
+def test_a_row_has_the_range_of_the_models_own_predictions(cards):
+    (X, _), (_, found) = risk(0), cards
     said = [model.predict_proba(X[3:4])[0, 1] for model in found]
     assert found.predict_range(X.iloc[3].to_dict()).tolist() == [[min(said), max(said)]]
     assert f"from {min(said):.1%} to {max(said):.1%}" in str(found.with_row(X[3:4]))

@@ -62,7 +62,7 @@ class Cox:
     def _solved(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         def derivatives(coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             ratios, steps, _ = self._at_risk(coefficients)
-            errors = self.y["event"] - ratios * self._lived(steps)
+            errors = self.y["event"] - ratios * self._sets.lived(steps)
             return self.design.T @ (self.weights * errors), self._information(coefficients)
 
         return newton_fit(derivatives, self.design, _LONGEST_STEP)
@@ -79,29 +79,21 @@ class Cox:
         """Each row's hazard ratio; and at each event time, the baseline hazard and the mean row."""
         sets, ratios = self._sets, np.exp(self.design @ coefficients)
         steps, parts = sets.steps(self.weights * ratios), self.design.T * self.weights * ratios
-        leaving = np.array([np.bincount(sets.last, part, len(steps) + 1) for part in parts])
-        if sets.first is not None:
-            leaving -= np.array([np.bincount(sets.first, part, len(steps) + 1) for part in parts])
-        sums = leaving[:, :0:-1].cumsum(axis=1)[:, ::-1]
+        sums = np.array([*map(sets.at_risk, parts)])
         return ratios, steps, (sums * steps / sets.events).T
-
-    def _lived(self, by_time: np.ndarray) -> np.ndarray:
-        """For each row, the sum over the event times at which it was at risk."""
-        sums, sets = np.insert(by_time.cumsum(axis=0), 0, 0, axis=0), self._sets
-        return sums[sets.last] - (0 if sets.first is None else sums[sets.first])
 
     def _information(self, coefficients: np.ndarray, clock: np.ndarray | float = 1) -> np.ndarray:
         """Each event time's part is multiplied by its `clock`."""
         ratios, steps, means = self._at_risk(coefficients)
-        expected = self.weights * ratios * self._lived(steps * clock)
+        expected = self.weights * ratios * self._sets.lived(steps * clock)
         return gram(self.design, expected) - gram(means, self._sets.events * clock)
 
     def _residuals(self, coefficients: np.ndarray, clock: np.ndarray | float = 1) -> np.ndarray:
         """Each row's part in the score, for each unit of its weight."""
         ratios, steps, means = self._at_risk(coefficients)
         clock, events = np.broadcast_to(clock, steps.shape), self.y["event"]
-        lived = self.design * self._lived(steps * clock)[:, None]
-        residuals = ratios[:, None] * (self._lived(means * (steps * clock)[:, None]) - lived)
+        lived = self.design * self._sets.lived(steps * clock)[:, None]
+        residuals = ratios[:, None] * (self._sets.lived(means * (steps * clock)[:, None]) - lived)
         at = self._sets.last[events] - 1
         residuals[events] += clock[at, None] * (self.design[events] - means[at])
         return residuals

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from antrules.stats.losses import MOST_LOG, PoissonDeviance
+from antrules.stats.ranks import ranked
 
 LEAST_EXPOSURE = 1e-9  # of a row that left before any event, so that it has some curvature
 
@@ -23,26 +24,56 @@ class RiskSets(NamedTuple):
 
     @classmethod
     def of(cls, y: np.ndarray, weights: np.ndarray) -> "RiskSets":
-        happened, entry = y["event"], y["entry"]
-        times, places = np.unique(y["time"][happened], return_inverse=True)
+        (times, places), entry = ranked(y["time"]), y["entry"]
         first = times.searchsorted(entry, "right") * (entry > 0) if entry.any() else None
-        events = np.bincount(places, weights[happened], len(times))
-        return cls(first, times.searchsorted(y["time"], "right"), events)
+        return cls._at_events(first, places + 1, len(times), y["event"], weights)
+
+    def take(self, rows: np.ndarray, happened: np.ndarray, weights: np.ndarray) -> "RiskSets":
+        """Among some of the rows, which have these events and weights."""
+        first = None if self.first is None else self.first[rows]
+        return self._at_events(first, self.last[rows], len(self.events), happened, weights)
+
+    @classmethod
+    def _at_events(
+        cls,
+        first: np.ndarray | None,
+        last: np.ndarray,
+        n_times: int,
+        happened: np.ndarray,
+        weights: np.ndarray,
+    ) -> "RiskSets":
+        """From places among some times, of which those without an event are left out."""
+        rows = np.flatnonzero(happened)
+        has_event = np.zeros(n_times + 1, bool)
+        has_event[last[rows]] = True
+        places = has_event.cumsum()
+        last = places[last]
+        events = np.bincount(last[rows] - 1, weights[rows], places[-1])
+        return cls(None if first is None else places[first], last, events)
+
+    def at_risk(self, values: np.ndarray) -> np.ndarray:
+        """At each time, the sum of the values of the rows that are at risk."""
+        size = len(self.events) + 1
+        leaving = np.bincount(self.last, values, size)
+        if self.first is not None:
+            leaving -= np.bincount(self.first, values, size)
+        return leaving[:0:-1].cumsum()[::-1]
+
+    def lived(self, by_time: np.ndarray) -> np.ndarray:
+        """For each row, the sum over the times at which it was at risk."""
+        sums = np.zeros((len(by_time) + 1, *by_time.shape[1:]))
+        by_time.cumsum(axis=0, out=sums[1:])
+        lived = sums.take(self.last, axis=0)
+        return lived if self.first is None else lived - sums.take(self.first, axis=0)
 
     def steps(self, ratios: np.ndarray) -> np.ndarray:
         """The baseline hazard at each time, for rows with these weighted hazard ratios."""
-        size = len(self.events) + 1
-        leaving = np.bincount(self.last, ratios, size)
-        if self.first is not None:
-            leaving -= np.bincount(self.first, ratios, size)
-        at_risk = leaving[:0:-1].cumsum()[::-1]
+        at_risk = self.at_risk(ratios)
         return self.events / np.maximum(at_risk, 1e-12 * at_risk.max(initial=1e-280))
 
     def exposure(self, ratios: np.ndarray) -> np.ndarray:
         """For each row, the sum of those `steps` while it was at risk."""
-        hazard = np.append(0, self.steps(ratios).cumsum())
-        lived = hazard[self.last] - (0 if self.first is None else hazard[self.first])
-        return np.maximum(lived, LEAST_EXPOSURE)
+        return np.maximum(self.lived(self.steps(ratios)), LEAST_EXPOSURE)
 
 
 class BaselineHeld(PoissonDeviance):

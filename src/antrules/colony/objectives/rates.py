@@ -17,6 +17,7 @@ from antrules.model.goal import Goal
 from antrules.stats.rounding import significant
 
 _FEWEST_TAUGHT = 20  # rows
+_LONG_SAMPLE = 200_000  # rows
 _WIDEST = 2.8  # of the candidates' logarithms, without a teacher
 _MOST_PRIOR_EVENTS = 20  # that pull a rule's rate towards the usual one
 _ROWS_AN_EVENT = 8  # at most, that count towards the budget; further ones add little evidence
@@ -53,7 +54,9 @@ class RateObjective:
         return self._of_real_rows(self.dispersion)
 
     def _of_real_rows(self, dispersion: float) -> Utility:
-        steps = np.linspace(-1, 1, 2 * tuning.GRADES + 1)
+        # The search holds each candidate's worth on each row, which is most of its memory.
+        is_long = len(self.at_risk.observed) > _LONG_SAMPLE
+        steps = np.linspace(-1, 1, tuning.GRADES * (1 if is_long else 2) + 1)
         candidates = _WIDEST * steps * (1 + 3 * np.abs(steps)) / 4
         penalty = tuning.NOISE_PENALTY + _EVENT_PENALTY * self.information
         factors = self._real_factors(np.zeros(len(self.at_risk.observed)))
@@ -64,7 +67,7 @@ class RateObjective:
         n_real, share = len(weights), _REAL_SHARE
         real = self._real_factors(taught[:n_real])
         ratios, exposure = np.exp(taught), soft.weights(real[0])
-        if self.at_risk.follow_up is not None:  # the riskier a row, the sooner it leaves
+        if self.at_risk.risk_sets is not None:  # the riskier a row, the sooner it leaves
             exposure = soft.weights(weights) * ratios**-_LEAVING
             exposure *= real[1].sum() / (exposure @ ratios)
         factors = np.stack([exposure, exposure * ratios]) * (1 - share)
@@ -116,4 +119,4 @@ def _capped(rows: AtRisk) -> AtRisk:
     """A few huge amounts must not choose a rule."""
     amounts = np.sort(rows.observed[rows.observed > 0])
     most = amounts[-1 - min(tuning.MOST_CAPPED, len(amounts) // 20)]
-    return replace(rows, observed=np.minimum(rows.observed, most))
+    return rows if most == amounts[-1] else replace(rows, observed=np.minimum(rows.observed, most))

@@ -43,7 +43,7 @@ class RateTeacher:
         if curvature.sum() >= _BOOSTED_EVENTS:
             change, further_gain = self._boosted(rows, bins, totals[:n_real], job)
             totals, gain = totals + change, gain + further_gain
-        self.soft_labels = SoftLabels(bins, totals[None].astype(np.float32), np.arange(n_real), 0)
+        self.soft_labels = SoftLabels(bins, totals[None].astype(np.float32), np.arange(0), 0)
         if self.is_informed and gain > 0:
             self.log_loss -= gain - min(_TOLERANCE * gain, _MOST_TOLERANCE)
 
