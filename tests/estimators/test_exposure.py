@@ -57,6 +57,16 @@ def test_planted_rates_are_recovered_and_add_up(learner):
     assert found >= 8
 
 
+def test_a_tariff_finds_a_strong_interaction():
+    found = 0
+    for seed in range(5):
+        X, _, years, rates = portfolio(8000, seed, strength=0)
+        rates *= 3.0 ** ((X.age < 40) & (X.area == "city")).to_numpy()
+        claims = np.random.default_rng(seed).poisson(rates * years)
+        found += mean_error(ScorecardRegressor().fit(X, claims, exposure=years), X, rates) < 0.08
+    assert found >= 4
+
+
 @BOTH
 @pytest.mark.parametrize("objective", ["poisson", "tweedie"])
 def test_noise_gives_no_rule(learner, objective):

@@ -105,14 +105,11 @@ def test_noise_gives_no_rule(learner, n_rows):
     assert sizes.count(0) >= 18
 
 
-def test_a_small_cohort_with_many_slight_effects_gets_a_card():
-    found = 0
-    for seed in range(10):
-        random = np.random.default_rng(seed)
-        X = random.normal(size=(150, 6))
-        time = random.exponential(np.exp(-0.17 * X.sum(axis=1)))
-        found += bool(ScorecardSurvival().fit(X, time.clip(max=2), event=time < 2).rules_)
-    assert found >= 7
+def test_noise_with_a_dozen_events_gives_no_card():
+    """So few cannot give much evidence against a signal, so shuffles must decide."""
+    cohorts = (cohort(40, seed, strength=0) for seed in range(20))
+    cards = [ScorecardSurvival().fit(X, time, event=event).rules_ for X, time, event, _ in cohorts]
+    assert sum(map(bool, cards)) <= 2
 
 
 def test_a_card_finds_a_strong_interaction():

@@ -21,10 +21,9 @@ from antrules.stats.units import LogUnits
 FOR_HAZARDS = tuning.FOR_RISK._replace(
     least_price=0.02,
     part=0.0002,
-    interaction=3.0,
+    interaction=1.25,
     turn=4.0,
     least_real_share=0.0,
-    trust=0.00008,
     plain_loss=0.025,
     final_real_share=0.0,
     priors=tuning.Priors(
@@ -41,10 +40,11 @@ FOR_RATES = FOR_HAZARDS._replace(
     turn=1.0,
     reversal=3.0,
     objection=50.0,
-    spread=0.5,
     least_real_share=0.1,
     trust=0.00002,
 )
+# A few large claims easily suggest a bin or an interaction.
+FOR_COSTS = FOR_RATES._replace(spread=0.5, interaction=3.0)
 
 
 class _AtRiskResponse(Response):
@@ -56,11 +56,12 @@ class _AtRiskResponse(Response):
 
 
 class RateResponse(_AtRiskResponse):
-    link, pricing = LOG, FOR_RATES
+    link = LOG
 
     def __init__(self, problem: Problem, linear: bool) -> None:
         super().__init__(problem)
         self.linear, usual = linear, problem.at_risk.usual
+        self.pricing = FOR_RATES if problem.goal.objective == "poisson" else FOR_COSTS
         self.units = LogUnits(usual, usual, (0, math.inf))
 
     def card(

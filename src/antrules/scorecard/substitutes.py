@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 
+from antrules.compiled.job import Job
 from antrules.constraints.problem import Problem
 from antrules.model.scorecard import Scorecard
 from antrules.scorecard.factors import COLUMN_SHIFT, Product
@@ -37,11 +38,11 @@ class Substitutes:
         self.fit, learner = fit, fit.learner
         self.search = search = learner.searches[0].fork()
         search.proposer, search.stream = copy.copy(search.proposer), search.stream.copy()
-        self.job = problem.job
-        sample, prices = learner.parabola(0, learner.n_sampled * _SAMPLE, True, self.job)
-        self.terms = self._pooled_terms(sample, prices)
+        job = problem.job
+        sample, prices = learner.parabola(0, learner.n_sampled * _SAMPLE, True, job)
+        self.terms = self._pooled_terms(sample, prices, job)
         caps = learner.caps(0, learner.options.room)
-        self.pool = search.pool(self.terms, sample, prices, caps, self.job)
+        self.pool = search.pool(self.terms, sample, prices, caps, job)
         self.gram, n_fixed = self.pool.gram, self.pool.n_fixed
         self.fitted = np.arange(len(self.gram) - 1) < n_fixed + len(search.chosen)
         self.names = np.array([each.column.name for each in fit.columns.fine.columns], object)
@@ -51,15 +52,13 @@ class Substitutes:
         self._within: dict[frozenset[str], Subset] = {}
         self.places = {name: at for at, name in enumerate(self.names)}
 
-    def _pooled_terms(self, sample: Sample, prices: Prices) -> list[Product]:
+    def _pooled_terms(self, sample: Sample, prices: Prices, job: Job) -> list[Product]:
         """The card's own come first. Then those that would be added to it, or to a part of it."""
         proposer, chosen = self.search.proposer, self.search.chosen
         proposer.seeks_interactions = False
 
         def added_to(terms: list[Product]) -> list[Product]:
-            return proposer.propose(
-                sample, terms, np.ones(len(terms)), prices, _NEW_TERMS, self.job
-            )
+            return proposer.propose(sample, terms, np.ones(len(terms)), prices, _NEW_TERMS, job)
 
         used, found = sorted(set(self.search.used_columns())), list(chosen)
         for part in [*(used[first::_PARTS] for first in range(min(_PARTS, len(used)))), used]:
