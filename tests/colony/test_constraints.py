@@ -100,6 +100,21 @@ def test_monotone_holds_for_the_whole_list(direction, sign):
     assert (held.min(), held.max()) == (0, 1)
 
 
+@pytest.mark.usefixtures("in_batches")
+@pytest.mark.parametrize("objective", ["auto", "accuracy"])
+def test_constraints_hold_for_moves_that_are_tried_in_batches(objective):
+    X, y = customers()
+    caps = {"max_rules": 5, "max_conditions": 9, "max_rule_length": 2, "min_support": 40}
+    monotone = {"age": ("leave", "increasing")}
+    rules = ColonyClassifier(objective=objective, monotone=monotone, **caps).fit(X, y).rules_
+    assert 3 <= len(rules) <= 5
+    assert rules.n_conditions <= 9
+    assert max(rule.size for rule in rules.rules) <= 2
+    assert np.sum(rules.counts, axis=1).min() >= 40
+    risks = [rules.predict_proba(X[:200].assign(age=age))[:, 0] for age in range(15, 95, 4)]
+    assert np.diff(risks, axis=0).min() >= 0
+
+
 def test_pinned_rules_stay_on_top_and_count_against_the_caps():
     rules = ColonyClassifier(pinned=PINNED, max_conditions=7).fit(*customers()).rules_
     assert 'IF age > 70 AND plan = "basic" THEN stay' in str(rules).split("\n\n")[1].splitlines()[0]

@@ -61,7 +61,9 @@ def histogram_of(editor, rows, sample=10**6, widened=0, penalty=0.1):
 
 def by_bin(editor, bins, values):
     sizes = editor.features.layout[:, N_BINS]
-    return np.concatenate([np.bincount(own, values, n) for own, n in zip(bins, sizes, strict=True)])
+    return np.concatenate(
+        [np.bincount(each, values, n) for each, n in zip(bins, sizes, strict=True)]
+    )
 
 
 def every_condition(features):
@@ -206,7 +208,7 @@ def test_graded_rules_get_their_best_candidates_or_keep_a_falling_order(seed, th
             assert (np.diff(rules[:, CANDIDATE]) <= 0).all()
         else:
             assert all(
-                own[at] == own.max() for own, at in zip(worth, rules[:, CANDIDATE], strict=True)
+                each[at] == each.max() for each, at in zip(worth, rules[:, CANDIDATE], strict=True)
             )
 
 

@@ -92,9 +92,21 @@ def test_the_letter_case_of_column_names_does_not_change_the_rules():
     assert str(one.rules).lower() == str(other.rules).lower()
 
 
-@pytest.mark.parametrize("n_rows", [3000, 30_000])
-def test_threads_do_not_change_the_rules(n_rows):
-    X = np.random.default_rng(0).normal(size=(n_rows, 40))
+@pytest.mark.parametrize("n_rows", [1200, 3000], ids=["forest", "boosted"])
+@pytest.mark.parametrize("is_batched", [False, True])
+def test_threads_do_not_change_the_rules(n_rows, is_batched, request):
+    if is_batched:
+        request.getfixturevalue("in_batches")
+    X = np.random.default_rng(0).normal(size=(n_rows, 42))
     y = X[:, :4].sum(axis=1) > X[:, 4] * X[:, 5]
-    texts = {str(ColonyClassifier(n_jobs=n, effort=0.2).fit(X, y).rules_) for n in (1, 2, 3)}
+    texts = {str(ColonyClassifier(n_jobs=n, effort=0.2).fit(X, y).rules_) for n in (1, 3)}
     assert len(texts) == 1
+
+
+@pytest.mark.usefixtures("in_batches")
+def test_batches_recover_a_planted_list_while_its_imitation_is_under_way():
+    X, y = planted(4000, 0, n_noise=10, flipped=0.15)
+    one, other = (ColonyClassifier(n_jobs=n).fit(X, y) for n in (1, 2))
+    assert str(one.rules_) == str(other.rules_)
+    assert used(one) == {"v0", "v1", "v2", "v3", "colour"}
+    assert one.rules_.n_conditions == 6

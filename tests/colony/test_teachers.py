@@ -44,7 +44,7 @@ def test_naive_bayes_leaves_each_row_out():
     random = np.random.default_rng(0)
     bins = random.integers(0, 6, (2, 40)).astype(np.uint8)
     classes, weights = np.repeat(np.int32([0, 1]), 15), np.ones(30, np.float32)
-    shares = np.array([np.bincount(own[:30], minlength=256) / 30 for own in bins])
+    shares = np.array([np.bincount(each[:30], minlength=256) / 30 for each in bins])
     out, totals = np.zeros(40, np.float32), np.array([15.0, 15.0])
     facts = (np.array([True, False]), np.array([6, 6]), shares, classes, weights, totals)
     bayes.add_evidence(bins, *facts, 1, np.empty((4, 256), np.float32), out)
@@ -100,16 +100,18 @@ def plain_tree(bins, has_order, slopes, curvatures, rows, depth=0):
         return slopes[part].sum() ** 2 / (curvatures[part].sum() + tuning.RIDGE)
 
     sides = [
-        own <= bin if ordered else own == bin
-        for own, ordered in zip(bins, has_order, strict=True)
-        for bin in range(own.max() + 1)
+        each <= bin if ordered else each == bin
+        for each, ordered in zip(bins, has_order, strict=True)
+        for bin in range(each.max() + 1)
     ]
     best = max(sides, key=lambda side: fit(rows & side) + fit(rows & ~side))
     gain = fit(rows & best) + fit(rows & ~best) - fit(rows)
     if depth == tuning.DEPTH or gain <= 3 * depth:
         return rows * tuning.RATE * fit(rows) / slopes[rows].sum()
     children = (rows & best, rows & ~best)
-    return sum(plain_tree(bins, has_order, slopes, curvatures, own, depth + 1) for own in children)
+    return sum(
+        plain_tree(bins, has_order, slopes, curvatures, each, depth + 1) for each in children
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))

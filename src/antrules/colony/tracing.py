@@ -15,10 +15,10 @@ def trace_of(learned: Learned | None, rows: CoarseCases, target: Target) -> Trac
         named = [f" {label}" for label in labels] or [""]
         labels = tuple(f"{row.max():.3g}{named[row.argmax()]}" for row in learned.utility.scores)
     attributes = tuple(Attribute(bins.column.name, labels) for bins in rows.columns)
-    if learned is None or not (search := learned.search).history:
+    if learned is None or not (history := learned.search.history):
         return Trace(attributes, ())
-    losses, levels = zip(*search.history or (), strict=True)
+    losses, levels = zip(*history, strict=True)
     levels = (np.ones_like(levels[0]), *levels)
     snapshots = tuple(Snapshot(at, tuple(levels[at].T)) for at in moments(len(losses)))
-    run = Run(search.ants, -np.minimum.accumulate(losses), None, snapshots)
+    run = Run(learned.search.ants, -np.minimum.accumulate(losses), None, snapshots)
     return Trace(attributes, (run,), "minus the loss (regret plus size)")

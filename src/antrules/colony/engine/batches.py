@@ -8,12 +8,18 @@ import numpy as np
 
 from antrules.colony import tuning
 from antrules.colony.engine.editor import ListEditor
-from antrules.colony.engine.moves import ADOPT, GROW, NO_CHANGE, REGRADE, REVISE, try_moves
-from antrules.colony.engine.packing import PROPOSAL_WIDTH
-from antrules.colony.engine.problem import Features, Goal, Limits
-from antrules.colony.engine.scratch import Scratch, make_replica
-from antrules.colony.engine.state import copy_state
+from antrules.colony.engine.moves import ADOPT, GROW, NO_CHANGE, REGRADE, REVISE
+from antrules.colony.engine.packing import PROPOSAL_WIDTH, REPLACED, TRIAL
+from antrules.colony.engine.problem import Features, Goal, Limits, MoveSettings
+from antrules.colony.engine.scratch import COVER, Scratch, make_replica
+from antrules.colony.engine.state import NO_SLOT, ORDER, copy_state
+from antrules.colony.engine.steps import MAKE_MOVE
+from antrules.compiled.bitsets import copy
+from antrules.compiled.calls import call_float
+from antrules.compiled.counters import claim
+from antrules.compiled.jit import as_bool, kernel
 from antrules.compiled.job import Job
+from antrules.compiled.streams import start_stream
 
 
 class BatchEditor(ListEditor):
@@ -21,9 +27,7 @@ class BatchEditor(ListEditor):
         super().__init__(features, goal, limits, job, seed)
         self._seed, self._n_tried = seed, 0
         self._replicas: list[Scratch] = []
-        # Of the last trials' rules. Most of this memory is never touched.
-        shape = max(limits.max_rules, tuning.MOST_BATCH), self._state.covers.shape[1]
-        self._covers = np.empty(shape, np.uint64)
+        self._covers = self._state.covers[:0]  # of the last trials' rules
 
     def grow(self, attempts: int) -> int:
         changes, attempts = 0, attempts and max(attempts, tuning.LEAST_BATCH)
@@ -50,6 +54,8 @@ class BatchEditor(ListEditor):
         n_threads = min(self.job.n_threads, size)
         while len(self._replicas) < n_threads:
             self._replicas.append(make_replica(self._scratch))
+        if len(self._covers) < size:
+            self._covers = np.empty((2 * size, self._covers.shape[1]), np.uint64)
         proposals, gains = np.empty((size, PROPOSAL_WIDTH), np.int64), np.empty(size)
         n_claimed = np.zeros(1, np.int64)
         batch = self.settings, move, self._seed, self._n_tried, n_claimed
@@ -58,7 +64,7 @@ class BatchEditor(ListEditor):
             if n_claimed[0] >= size:  # no thread was free in time
                 return 0
             copy_state(self._state, replica.state)
-            return try_moves(replica, *batch, proposals, self._covers, gains)
+            return _try_moves(replica, *batch, proposals, self._covers, gains)
 
         self._scratch.work[0] += sum(self.job.map(try_on, self._replicas[:n_threads]))
         self.job.check()
@@ -72,3 +78,37 @@ class BatchEditor(ListEditor):
         changes = self._perform(ADOPT, len(proposals), proposals, self._covers)
         self.work = self._scratch.work[0] = work
         return changes
+
+
+@kernel
+def _try_moves(
+    scratch: Scratch,
+    settings: MoveSettings,
+    move: int,
+    seed: int,
+    first: int,
+    counter: np.ndarray,
+    proposals: np.ndarray,
+    covers: np.ndarray,
+    gains: np.ndarray,
+) -> int:
+    """Fill `proposals`, `covers` and `gains` by trials of GROW or REVISE, numbered from `first`.
+
+    Threads that share the `counter` share the trials, each of which depends only on its number.
+    Returns the work of those that this one took.
+    """
+    scratch.work[0] = 0
+    while not scratch.signal[0]:
+        task = claim(counter)
+        if task >= len(gains):
+            break
+        start_stream(scratch.stream, seed, move, first, task)
+        scratch.last_column[0] = first + task
+        slot = scratch.state.slots[ORDER, task] if move == REVISE else NO_SLOT
+        arguments = scratch, settings, move, slot, as_bool(True)
+        gains[task] = call_float(scratch.steps[MAKE_MOVE], arguments)
+        if gains[task] != NO_CHANGE:
+            scratch.rule[REPLACED], scratch.rule[TRIAL] = slot, task
+            copy(scratch.rule, proposals[task])
+            copy(scratch.tests[COVER], covers[task])
+    return scratch.work[0]

@@ -1,4 +1,4 @@
-"""A list under revision: the Python side of the kernel in `moves`."""
+"""A list under revision: the Python side of the kernels in `moves`."""
 
 from collections.abc import Callable
 

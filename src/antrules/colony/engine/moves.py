@@ -45,9 +45,8 @@ from antrules.colony.engine.steps import (
 )
 from antrules.compiled.bitsets import copy, count
 from antrules.compiled.calls import call_float, call_int, call_void
-from antrules.compiled.counters import claim
 from antrules.compiled.jit import as_bool, as_int, kernel, subkernel
-from antrules.compiled.streams import below, start_stream
+from antrules.compiled.streams import below
 
 # The moves. ADOPT takes a given proposal if it still gains, and APPEND puts a given rule last.
 # REGRADE gives graded rules their best candidates, as GROW and REVISE do after any change.
@@ -64,6 +63,17 @@ def _load_tests(scratch: Scratch, source: np.ndarray) -> None:
     scratch.work[0] += source[LENGTH] * scratch.tests.shape[1]
 
 
+@subkernel
+def _appraised(scratch: Scratch, settings: MoveSettings) -> float:
+    """What a proposal with the rows COVER gains now that the list may have changed."""
+    state, rule = scratch.state, scratch.rule
+    place = min(state.slots[RANK, rule[BELOW]], state.totals[N_RULES])
+    rule[BELOW] = state.slots[ORDER, place]
+    first, last = places_in_order(scratch.goal.order, state, rule, as_int(NO_SLOT))
+    find_decided(scratch, scratch.tests[COVER], place)
+    return gain_of(scratch, settings, rule) if first <= place <= last else -np.inf
+
+
 @kernel
 def propose(scratch: Scratch, settings: MoveSettings, move: int, place: int, gain: float) -> float:
     """Make the edited rule, or improve one that has this `place` and `gain`. Returns its gain."""
@@ -72,13 +82,7 @@ def propose(scratch: Scratch, settings: MoveSettings, move: int, place: int, gai
     if room < 1 or state.totals[N_RULES] >= scratch.limits.max_rules:
         return -np.inf
     if move == ADOPT:
-        place = min(state.slots[RANK, rule[BELOW]], state.totals[N_RULES])
-        first, last = places_in_order(scratch.goal.order, state, rule, as_int(NO_SLOT))
-        if not 0 < rule_size(rule) <= room or not first <= place <= last:
-            return -np.inf
-        rule[BELOW] = state.slots[ORDER, place]
-        find_decided(scratch, tests[COVER], place)
-        return gain_of(scratch, settings, rule)
+        return _appraised(scratch, settings) if 0 < rule_size(rule) <= room else -np.inf
     if move == GROW:
         place = call_int(steps[GROW_RULE], (scratch, settings, room))
         if not rule[LENGTH]:
@@ -86,9 +90,8 @@ def propose(scratch: Scratch, settings: MoveSettings, move: int, place: int, gai
         conjoin(tests, tests[REACH], rule[LENGTH], rule[LENGTH], as_int(ALL))
         gain = gain_of(scratch, settings, rule)
         gain = call_float(steps[PLACE_RULE], (scratch, settings, place, gain))
-        if gain < (tuning.WORTH_POLISHING - 1) * settings.penalty * rule_nats(
-            scratch.features, rule
-        ):
+        penalty = settings.penalty * rule_nats(scratch.features, rule)
+        if gain + penalty < tuning.WORTH_POLISHING * penalty:
             return gain
         place = state.slots[RANK, rule[BELOW]]
     if scratch.limits.local_search and settings.loss_weight == 1:
@@ -132,7 +135,7 @@ def make_move(
     gained = gain - old_gain if is_new else -old_gain if is_dropped else NO_CHANGE
     if is_new and not is_trial:
         place, slot = state.slots[RANK, rule[BELOW]], state.slots[ORDER, state.totals[N_RULES] + 1]
-        for at in range(state.rules.shape[1]):
+        for at in range(state.rules.shape[1]):  # what lies beyond its length depends on the thread
             state.rules[slot, at] = rule[at] * (at < FIRST + rule[LENGTH])
         copy(tests[COVER], state.covers[slot])
     elif slot == NO_SLOT or (is_dropped and not is_trial):
@@ -184,37 +187,3 @@ def perform(
         nats += rule_nats(scratch.features, state.rules[order[place]])
     regret = total_change(state.covers[DEFAULT_SLOT], goal.best, state.values)
     return changes, state.totals[N_RULES], state.totals[SIZE], scratch.work[0], regret, nats
-
-
-@kernel
-def try_moves(
-    scratch: Scratch,
-    settings: MoveSettings,
-    move: int,
-    seed: int,
-    first: int,
-    counter: np.ndarray,
-    proposals: np.ndarray,
-    covers: np.ndarray,
-    gains: np.ndarray,
-) -> int:
-    """Fill `proposals`, `covers` and `gains` by trials of GROW or REVISE, numbered from `first`.
-
-    Threads that share the `counter` share the trials, each of which depends only on its number.
-    Returns the work of those that this one took.
-    """
-    scratch.work[0] = 0
-    while not scratch.signal[0]:
-        task = claim(counter)
-        if task >= len(gains):
-            break
-        start_stream(scratch.stream, seed, move, first, task)
-        scratch.last_column[0] = first + task
-        slot = scratch.state.slots[ORDER, task] if move == REVISE else NO_SLOT
-        arguments = scratch, settings, move, slot, as_bool(True)
-        gains[task] = call_float(scratch.steps[MAKE_MOVE], arguments)
-        if gains[task] != NO_CHANGE:
-            scratch.rule[REPLACED], scratch.rule[TRIAL] = slot, task
-            copy(scratch.rule, proposals[task])
-            copy(scratch.tests[COVER], covers[task])
-    return scratch.work[0]

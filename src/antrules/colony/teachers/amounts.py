@@ -7,6 +7,7 @@ from antrules.colony import tuning
 from antrules.colony.teachers.boosting import boost
 from antrules.colony.teachers.soft_labels import SoftLabels
 from antrules.colony.teachers.synthetic import n_wanted, with_synthetic
+from antrules.colony.teachers.trends import score_nats
 from antrules.compiled.job import Job
 from antrules.stats.losses import SquaredError
 
@@ -23,11 +24,9 @@ class AmountTeacher:
         means, held = boost(rows, bins, targets, np.zeros(1), SquaredError(), job)
         self.rows, self.amounts, self.soft_labels = rows, amounts, SoftLabels(bins, means, held, 0)
         predicted, weights = means[0, held], rows.weights[held].astype(np.float64)
-        # A score test, as for classes.
         usual = amounts[held].clip(-tuning.OUTLYING, tuning.OUTLYING)
         terms = _centred(predicted, weights) * _centred(usual, weights) * weights
-        nats = max(terms.sum(), 0) ** 2 / (2 * terms @ terms + 1e-30)
-        self.is_informed = nats > tuning.CHANCE_NATS
+        self.is_informed = score_nats(terms) > tuning.CHANCE_NATS
         if self.is_informed:
             self._judged = held
             self.error = float(np.average((amounts[held] - predicted) ** 2, weights=weights) ** 0.5)

@@ -1,4 +1,4 @@
-"""A test for any signal at all, which on a short table tells more than a teacher's few hits."""
+"""Tests for any signal at all."""
 
 import math
 
@@ -9,8 +9,16 @@ from antrules.binning.coarse import CoarseCases
 from antrules.colony import tuning
 
 
+def score_nats(terms: np.ndarray) -> float:
+    """A one-sided score test. Each row's term is its centred prediction times its residual."""
+    return float(max(terms.sum(), 0) ** 2 / (2 * terms @ terms + 1e-30))
+
+
 def has_trend(rows: CoarseCases) -> bool:
-    """Whether a class follows the ranks of a column, more than the luckiest would by chance."""
+    """Whether a class follows the ranks of a column, more than the luckiest would by chance.
+
+    On a short table, that tells more than a teacher's few hits.
+    """
     totals, columns = rows.class_totals(), rows.bins[rows.has_order]
     labels = np.flatnonzero(totals)
     labels = labels[1:] if len(labels) == 2 else labels
