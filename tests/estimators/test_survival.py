@@ -115,9 +115,10 @@ def test_noise_with_a_dozen_events_gives_no_card():
 def test_a_card_finds_a_strong_interaction():
     found = 0
     for seed in range(5):
-        X, time, event, _ = cohort(2000, seed, strength=0)
+        X = cohort(2000, seed)[0]
         both = (X.smoker == "yes") & (X.age >= 60)
-        card = ScorecardSurvival().fit(X, time / 4**both, event=event)
+        time = np.random.default_rng(seed).exponential(20 / 4**both)
+        card = ScorecardSurvival().fit(X, time.clip(max=8), event=time < 8)
         ratios = [hazard_ratio(card, X.assign(age=age), "smoker", "no", "yes") for age in (45, 75)]
         found += ratios[1] > 2 * ratios[0]
     assert found >= 4

@@ -40,6 +40,7 @@ FOR_RATES = FOR_HAZARDS._replace(
     turn=1.0,
     reversal=3.0,
     objection=50.0,
+    spread=0.15,
     least_real_share=0.1,
     trust=0.00002,
 )
