@@ -13,6 +13,7 @@ from antrules.estimators.published import part_of
 from antrules.model.rule_list import RuleList
 from antrules.published.ant_miner import lists, pheromone
 from antrules.published.ant_miner.colony import Design
+from antrules.published.ant_miner.designs import most_rules
 from antrules.published.ant_miner.extras import TreeScratch
 from antrules.published.ant_miner.trails import Trails
 from antrules.published.common.encoded import encode
@@ -82,10 +83,11 @@ class AntTreeMinerClassifier(WholeModelColony):
             "list_quality": quality,
         }
         shape = n_nodes, len(encoded.columns), len(encoded.totals), len(encoded.everyone)
+        n_edges = 2 * most_rules(encoded, self.min_cases) * self.max_iterations  # two for a split
         design = Design(
             graph,
             parts,
-            Trails.of(len(graph.terms), 4 * n_rows, 2 * n_rows * self.max_iterations, 1.0),
+            Trails.of(len(graph.terms), 4 * n_rows, n_edges, 1.0),
             n_nodes,
             {"is_tree": True},
             max_rules=min(n_nodes, n_rows),

@@ -8,13 +8,14 @@ from antrules.binning.bins import FIRST_CATEGORY_BIN
 from antrules.compiled.calls import part
 from antrules.compiled.jit import as_index, as_int, inlined, subkernel
 from antrules.compiled.streams import below, uniform
-from antrules.published.ant_miner.drawing import claim_row, draw, extended, open_all
+from antrules.published.ant_miner.drawing import claim_row, draw, open_all
 from antrules.published.ant_miner.roulette import count_at_most, make_wheel, spin
 from antrules.published.ant_miner.rules import try_term
 from antrules.published.ant_miner.solutions import LENGTH
 from antrules.published.ant_miner.trails import START
 from antrules.published.ant_miner.workspace import WORK, Workspace
 from antrules.published.common.cuts import TINY
+from antrules.published.common.digests import extended
 from antrules.published.common.encoded import Encoded, level_values
 from antrules.published.common.heuristics import Graph
 from antrules.published.common.intervals import side_of_cut

@@ -5,7 +5,7 @@ import math
 from antrules.compiled.calls import call_int, part
 from antrules.compiled.jit import as_index, as_int, subkernel
 from antrules.compiled.streams import uniform
-from antrules.published.ant_miner.drawing import UNCACHED, close_column, draw, extended, open_all
+from antrules.published.ant_miner.drawing import UNCACHED, close_column, draw, open_all
 from antrules.published.ant_miner.feasibility import refuse_infeasible
 from antrules.published.ant_miner.pairs import is_kept, weights_of
 from antrules.published.ant_miner.rules import charge_cut, start_rule, try_term
@@ -22,7 +22,7 @@ from antrules.published.ant_miner.workspace import (
 )
 from antrules.published.common.coverage import count, narrow
 from antrules.published.common.cuts import TINY
-from antrules.published.common.digests import digest, scramble
+from antrules.published.common.digests import digest, extended, scramble
 from antrules.published.common.measures import term_heuristic
 from antrules.published.common.terms import NO_TERM, term_parts
 

@@ -19,9 +19,14 @@ def longest_rule(encoded: Encoded) -> int:
     return min(len(encoded.columns), MAX_TERMS)
 
 
+def most_rules(encoded: Encoded, min_cases: float) -> int:
+    """In a list or a tree, if each takes `min_cases` away."""
+    return int(min(len(encoded.rows), encoded.totals.sum() / max(min_cases, 1e-6))) + 1
+
+
 def list_limits(encoded: Encoded, min_cases: float) -> tuple[int, int]:
-    """The most rules in a list, each of which takes `min_cases` away, and room for their terms."""
-    n_rules = int(min(len(encoded.rows), encoded.totals.sum() / max(min_cases, 1e-6))) + 1
+    """The most rules in a list, and room for their terms."""
+    n_rules = most_rules(encoded, min_cases)
     capacity = min(n_rules * (longest_rule(encoded) + 2), MAX_LIST_TERMS)
     return min(n_rules, capacity // 2), capacity
 

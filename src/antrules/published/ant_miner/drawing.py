@@ -21,7 +21,6 @@ from antrules.published.common.functions import PartError
 from antrules.published.common.strategies import BAD_CHOICE
 
 UNCACHED = 0  # in place of a history, where few ants would repeat one
-_STEP = 0x2545F4914F6CDD1D
 _NO_EDGES = -1  # stands for every source without a stored edge
 
 
@@ -52,16 +51,11 @@ def claim_row(work: Workspace, tags: np.ndarray, row: int, key: int) -> bool:
 
 
 @inlined
-def extended(history: int, number: int) -> int:
-    """A history is a digest of all that decides a draw's chances, besides the pheromone."""
-    return (history + number + 1) * _STEP
-
-
-@inlined
 def draw(work: Workspace, position: int, previous: int, history: int) -> int:
     """A vertex that is still open, or START if there is none.
 
-    The ants of an iteration often draw alike, and then they share the wheel of the next draw.
+    `history` is a digest of all that decides the chances, besides the pheromone. The ants of an
+    iteration often draw alike, and then they share the wheel of the next draw.
     """
     ant, n_vertices = work.ant, len(work.graph.terms)
     ant.state[WORK] += 20 + 2 * len(work.graph.is_open)

@@ -97,7 +97,7 @@ class TreeScratch(NamedTuple):
     counts: np.ndarray  # by node and class; the last row is scratch
     n_nodes: np.ndarray  # one number
     paths: np.ndarray  # two stacks, by depth: NODE, its next BRANCH, POSITION and N_BARRED
-    words: np.ndarray  # by depth: the places of the words in use
+    words: np.ndarray  # by depth: the places of the words in use; all of them on a small table
     bits: np.ndarray  # and those words
     n_words: np.ndarray
     keys: np.ndarray  # by depth: a digest of the tests that lead there
@@ -115,7 +115,7 @@ class TreeScratch(NamedTuple):
             np.empty((capacity + 1, n_classes)),
             np.zeros(1, np.int64),
             np.zeros((2, n_depths, 4), np.int64),
-            np.empty((n_depths, n_words), np.uint32),
+            np.arange(n_words, dtype=np.uint32)[None].repeat(n_depths, axis=0),
             np.empty((n_depths, n_words), np.uint64),
             np.zeros(n_depths, np.int64),
             np.zeros(n_depths, np.int64),

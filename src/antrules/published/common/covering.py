@@ -22,19 +22,21 @@ def cover(
     `find_rule` gets the bitset of the remaining cases and returns terms, or none to stop.
     With `until_pure`, it also stops when the remaining cases are all of one class.
     """
-    remaining, totals = encoded.match((), encoded.everyone)
+    remaining, counts = encoded.match((), encoded.everyone)
     rules: list[TermRule] = []
-    left, total = totals, totals.sum()
-    while (n_left := left.sum()) > max_uncovered and (np.count_nonzero(left) > 1 or not until_pure):
+    left = totals = counts.tolist()  # NumPy is slow on so few numbers
+    while sum(left) > max_uncovered and (left.count(0) < len(left) - 1 or not until_pure):
         if job:
-            job.report(1 - n_left / total)
+            job.report(1 - sum(left) / sum(totals))
         terms = find_rule(remaining)
         covered, counts = encoded.match(terms, remaining)
-        if not len(terms) or not counts.any():
+        label = int(counts.argmax())
+        if not len(terms) or not counts[label]:
             break
-        rules.append((terms, int(counts.argmax())))
-        remaining, left = encoded.match((), remaining & ~covered)
-    return rules, int((left if left.any() else totals).argmax())
+        rules.append((terms, label))
+        remaining, counts = encoded.match((), remaining ^ covered)
+        left = counts.tolist()
+    return rules, int(np.argmax(left if any(left) else totals))
 
 
 def score_list(

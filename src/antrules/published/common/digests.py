@@ -1,8 +1,10 @@
-"""64-bit keys for sets of cases and for rules."""
+"""64-bit keys for sets of cases, rules and sequences of draws."""
 
 import numpy as np
 
 from antrules.compiled.jit import as_int, inlined, subkernel
+
+_STEP = 0x2545F4914F6CDD1D
 
 
 @subkernel
@@ -13,12 +15,18 @@ def scramble(number: int) -> int:
     return np.int64(word ^ word >> np.uint64(32))  # type: ignore[return-value]
 
 
+@inlined
+def extended(key: int, number: int) -> int:
+    """The key of a sequence with one more number. It is quick, and its high bits are well mixed."""
+    return (key + number + 1) * _STEP
+
+
 @subkernel
 def digest_common(one: np.ndarray, other: np.ndarray) -> int:
     """The 64-bit key of what two bitsets have in common."""
     key = 0
     for index in range(len(one)):
-        key += scramble(as_int(one[index] & other[index]) + index * 0x2545F4914F6CDD1D)
+        key += scramble(as_int(one[index] & other[index]) + index * _STEP)
     return key
 
 

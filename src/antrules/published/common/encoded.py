@@ -56,7 +56,7 @@ class Encoded:
     def match(self, terms: Sequence[int], among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The bitset of the cases in `among` that pass every term, and their counts by class."""
         self._check(terms, among)
-        covered, counts = np.empty_like(among), np.empty(self.training.n_classes)
+        covered, counts = np.empty_like(among), np.empty(len(self.totals))
         match_rule(self.cases, among, np.array(terms, np.int64), covered, counts)
         return covered, counts
 
@@ -167,12 +167,12 @@ def _sort_by_class(binned: Binned) -> tuple[np.ndarray, np.ndarray, CaseSets]:
     """Each row's place, the classes in sorted order, and the cases without their bitsets."""
     training = binned.training
     classes = training.strata.astype(np.min_scalar_type(training.n_classes))  # sorts by radix
-    order = np.argsort(classes, kind="stable")
+    order = classes.argsort(kind="stable")
     sizes = np.bincount(classes, None, training.n_classes)
     labels = classes[order]
-    starts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(-(-sizes // WORD), out=starts[1:])
-    places = np.arange(len(order)) + (starts[:-1] * WORD - (np.cumsum(sizes) - sizes))[labels]
+    n_words, starts = (sizes + WORD - 1) // WORD, np.zeros(len(sizes) + 1, np.int64)
+    starts[1:] = n_words.cumsum()
+    places = np.arange(len(order)) + (starts[:-1] * WORD - (sizes.cumsum() - sizes))[labels]
     rows, sources = np.empty_like(places), np.zeros(starts[-1] * WORD, np.intp)
     rows[order], sources[places] = places, order
 
@@ -185,8 +185,7 @@ def _sort_by_class(binned: Binned) -> tuple[np.ndarray, np.ndarray, CaseSets]:
     levels, no_bitsets = binned.bins.take(sources, axis=1), np.empty((0, 0), np.uint64)
     offsets = np.full(len(n_levels), -1)
     amounts = np.zeros(len(weights))
-    word_labels = np.full(starts[-1] + 1, -1)
-    word_labels[places // WORD] = labels
+    word_labels = np.concatenate([np.arange(len(sizes)).repeat(n_words), [-1]])
     cases = CaseSets(
         levels, no_bitsets, offsets, n_levels, starts, word_labels, weights, class_weights, amounts
     )
@@ -212,8 +211,8 @@ def _with_bitsets(cases: CaseSets, n_levels: np.ndarray) -> CaseSets:
     """Columns get bitsets, those with the fewest levels first, as far as memory allows."""
     n_words = int(cases.starts[-1])
     room = max(BITSET_BYTES, cases.levels.nbytes) // (8 * n_words)
-    order = np.argsort(n_levels, kind="stable")
-    ends = np.cumsum(n_levels[order] + 1)
+    order = n_levels.argsort(kind="stable")
+    ends = (n_levels[order] + 1).cumsum()
     kept = order[(ends <= room) & (n_levels[order] <= MAX_BITSETS)]
     cases.offsets[kept] = ends[: len(kept)] - n_levels[kept] - 1
     below = np.zeros((ends[len(kept) - 1] if len(kept) else 0, n_words), np.uint64)

@@ -7,6 +7,7 @@ little. On a small one, loops of a constant length are quicker.
 import numpy as np
 
 from antrules.compiled.bits import ALL_BITS, NO_BITS, ONE, WORD, lowest_bit, popcount
+from antrules.compiled.bitsets import copy, list_word
 from antrules.compiled.jit import as_index, as_int, inlined, subkernel
 from antrules.published.ant_miner.workspace import WORK, Workspace
 from antrules.published.common.coverage import CaseSets
@@ -26,10 +27,8 @@ MAX_DEPTH = MAX_TERMS
 
 @subkernel
 def start_at_root(work: Workspace) -> None:
-    tree = work.tree
-    for word in range(len(work.everyone)):
-        tree.words[0, word], tree.bits[0, word] = word, work.everyone[word]
-    tree.n_words[0] = len(work.everyone)
+    copy(work.everyone, work.tree.bits[0])
+    work.tree.n_words[0] = len(work.everyone)
 
 
 @inlined
@@ -51,26 +50,30 @@ def descend(work: Workspace, split: int, branch: int, depth: int) -> int:
     """Put the cases of a branch at the next depth, and return the branch's term."""
     cases, tree = work.cases, work.tree
     term, takes_missing = branch_term(cases, split, branch), term_parts(split)[2] == branch
-    (column, first, last, _), n_kept = term_parts(term), as_index(0)
-    here, deeper, is_small = as_index(depth), as_index(depth + 1), cases.is_small
-    words, bits, offset = tree.words[here], tree.bits[here], cases.offsets[as_index(column)]
-    kept_words, kept_bits = tree.words[deeper], tree.bits[deeper]
+    (column, first, last, _), here, deeper = term_parts(term), as_index(depth), as_index(depth + 1)
+    bits, kept, offset = tree.bits[here], tree.bits[deeper], cases.offsets[as_index(column)]
     missing, below = ALL_BITS if takes_missing else NO_BITS, cases.below
     low, high, known = as_index(offset + first), as_index(offset + last + 1), as_index(offset + 1)
-    for index in range(as_index(tree.n_words[here])):
-        word, passing = words[index], NO_BITS
-        if offset >= 0:
-            passing = below[low, word] ^ below[high, word] | below[known, word] & missing
-        else:
-            left = bits[index]
-            while left:
-                bit, left = lowest_bit(left), left & left - ONE
-                level = cases.levels[column, as_int(word) * WORD + bit]
-                passes = (first <= level) & (level <= last) | (level == 0) & takes_missing
-                passing |= as_index(passes) << as_index(bit)
-        passing &= bits[index]
-        kept_words[n_kept], kept_bits[n_kept] = word, passing
-        n_kept += as_index(is_small | (passing != 0))
+    n_kept = as_index(0)
+    if cases.is_small:
+        while cases.word_labels[n_kept] >= 0:
+            passing = below[low, n_kept] ^ below[high, n_kept] | below[known, n_kept] & missing
+            kept[n_kept], n_kept = bits[n_kept] & passing, n_kept + ONE
+    else:
+        for index in range(as_index(tree.n_words[here])):
+            word, passing = tree.words[here, index], NO_BITS
+            if offset >= 0:
+                passing = below[low, word] ^ below[high, word] | below[known, word] & missing
+            else:
+                left = bits[index]
+                while left:
+                    bit, left = lowest_bit(left), left & left - ONE
+                    level = cases.levels[column, as_int(word) * WORD + bit]
+                    passes = (first <= level) & (level <= last) | (level == 0) & takes_missing
+                    passing |= as_index(passes) << as_index(bit)
+            passing &= bits[index]
+            tree.words[deeper, n_kept], kept[n_kept] = word, passing
+            n_kept += as_index(passing != 0)
     tree.n_words[deeper] = n_kept
     tree.keys[deeper] = tree.keys[here] + scramble(term + takes_missing)
     work.ant.state[WORK] += 40 + 3 * tree.n_words[here] + len(cases.starts)
@@ -102,11 +105,11 @@ def count_node(work: Workspace, depth: int, counts: np.ndarray) -> tuple[float, 
 @subkernel
 def list_node(work: Workspace, depth: int) -> int:
     """List the cases at a depth in the tally, and return how many rows they are."""
-    tree, tally, n_rows = work.tree, work.tally, 0
+    tree, tally, n_rows = work.tree, work.tally, as_int(0)
     for index in range(tree.n_words[depth]):
         word, left = as_int(tree.words[depth, index]), tree.bits[depth, index]
         label = work.cases.word_labels[word]
-        while left:
-            tally.rows[n_rows] = (word * WORD + lowest_bit(left)) << tally.shift | label
-            n_rows, left = n_rows + 1, left & left - ONE
+        n_rows = list_word(
+            left, word * WORD << tally.shift | label, tally.shift, tally.rows, n_rows
+        )
     return n_rows
