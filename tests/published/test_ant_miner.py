@@ -214,13 +214,9 @@ def test_treatment_of_missing_values(model, imputes):
 
 def test_the_best_list_has_the_quality_that_the_colony_gave_it():
     model = CAntMinerPBClassifier(trace=True).fit(*random_table(0, 400)[:2])
-    errors = 0
-    for counts in model.rules_.counts:
-        n, a, z = sum(counts), sum(counts) - max(counts) + 0.5, 0.6925
-        if a > 0.5:
-            errors += n * (a + z * z / 2 + z * (a * (1 - a / n) + z * z / 4) ** 0.5) / (n + z * z)
-        elif n:
-            errors += n * (1 - 0.25 ** (1 / n))
+    errors = sum(
+        naive.pessimistic(sum(each), sum(each) - max(each)) for each in model.rules_.counts
+    )
     assert model.trace_.runs[0].best_quality[-1] == pytest.approx(1 - errors / 400)
 
 

@@ -62,7 +62,7 @@ class CN2Classifier(PublishedClassifier):
     def search(self, binned: Binned, job: Job) -> RuleList:
         encoded = encode(binned, impute=True, discretise=False)
         measure = QUALITY.choose(self.quality)
-        cases, totals = encoded.cases, encoded.training.class_totals()
+        cases, totals = encoded.cases, encoded.totals
         freedom = max(np.count_nonzero(totals) - 1, 1)
         critical = chdtri(freedom, 1 - self.significance) if self.significance else -math.inf
         ordered = np.array([encoded.has_order(column) for column in range(len(cases.levels))], bool)

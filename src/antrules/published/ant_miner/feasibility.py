@@ -30,8 +30,8 @@ def refuse_infeasible(work: Workspace, length: int) -> None:
 
 
 @intrinsic
-def _count_common(typing_context: Any, words: Any, word: Any, like: Any) -> Any:
-    """The bits that each lane's word has in common with `word`, in lanes of the type of `like`."""
+def _count_common(typing_context: Any, one: Any, other: Any, like: Any) -> Any:
+    """How many bits two words have in common, lane by lane. The result has the type of `like`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = args[0].type
@@ -42,15 +42,17 @@ def _count_common(typing_context: Any, words: Any, word: Any, like: Any) -> Any:
             builder.trunc(counts, ir.VectorType(ir.IntType(32), WIDTH)), args[2].type
         )
 
-    return like(words, word, like), generate
+    return like(one, other, like), generate
 
 
 @inlined
 def _refuse_by_bitsets(work: Workspace, covered: np.ndarray, least: float, too_many: float) -> None:
     """Count the cases of eight vertices at a time."""
     cases, weights, vertex_sets, zeros = work.cases, work.ant.weights, work.vertex_sets, spread(0.0)
-    work.ant.state[WORK] += len(weights) * len(covered) // WIDTH
     for block in range(len(vertex_sets.open_flags)):
+        if vertex_sets.open_flags[block] == 2**WIDTH - 1:
+            continue
+        work.ant.state[WORK] += 10 + len(covered)
         support = zeros
         for word in range(len(covered)):
             words = load(vertex_sets.words, (block * len(covered) + word) * WIDTH)

@@ -17,7 +17,7 @@ MAX_LOGS = 2**17
 # and DOWN from its end; the number of classes in that stretch follows each.
 LABEL, AMOUNT, RUNNING, BOUNDARY, UP, DOWN = 0, 1, 2, 3, 4, 6
 LAST_LEVEL, WEIGHT, ENTROPY = range(3)
-Part = tuple[float, float, float]  # of an interval: its weight, its n·H, and its number of classes
+Summary = tuple[float, float, float]  # of an interval: its weight, n·H and number of classes
 
 
 class Cutter(NamedTuple):
@@ -100,7 +100,7 @@ def best_cut(blocks: np.ndarray, start: int, stop: int, before: float, least: fl
 
 
 @inlined
-def passes_mdl(whole: Part, lower: Part, upper: Part) -> bool:
+def passes_mdl(whole: Summary, lower: Summary, upper: Summary) -> bool:
     """The minimum description length criterion."""
     total, n_entropy, present = whole
     saved = present * n_entropy / total - lower[2] * lower[1] / lower[0]

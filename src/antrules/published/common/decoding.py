@@ -91,7 +91,7 @@ class Decoder:
         """A rule as rules with one test a column. Excluding a middle interval leaves two."""
         by_column: dict[int, tuple[int, ...]] = {}
         for term in terms:
-            column = term >> 33
+            column = term_parts(term)[0]
             by_column[column] = (*by_column[column], term) if column in by_column else (term,)
         choices = list(map(self._tests, by_column.values()))
         if math.prod(map(len, choices)) <= MAX_UNCHECKED:
