@@ -191,7 +191,7 @@ def _assess(
         points[new] = entering + _NEARLY_ZERO
 
     change, faults, is_move = 0.0, as_int(0), old >= 0 or new >= 0
-    for at in range(2 * MOST_LINES):
+    for at in range(2 * MOST_LINES if most < np.inf else 0):
         term = old if at < MOST_LINES else new
         line = layout.lines_of[term, at % MOST_LINES] if term >= 0 else -1
         for earlier in range(MOST_LINES if at >= MOST_LINES and old >= 0 and line >= 0 else 0):
@@ -199,7 +199,7 @@ def _assess(
         if line >= 0:
             found = assess_line(points, layout, pool.prices, line, in_use)
             change, faults = change + found[0] + found[1] - paid[line], faults + found[2]
-    if is_move and most < np.inf and (faults or change >= most):
+    if faults or change >= most:
         return paid[n_lines] + change, faults, 0, 0
 
     rules, conditions, faults, n_open, price = as_int(0), as_int(0), as_int(0), as_int(0), 0.0
@@ -214,10 +214,20 @@ def _assess(
         price, faults, n_open = price + own + cancelling / 2, faults + faulty, n_open + opens
         rules, conditions = rules + pieces, conditions + pieces
         if not is_move:
-            paid[line] = own + cancelling
+            paid[line] = np.inf if faulty else own + cancelling
     if not is_move:
         paid[n_lines] = price
     return price, faults, n_open, max(rules - pool.max_rules, conditions - pool.max_conditions, 0)
+
+
+@inlined
+def _paid_by_lines(pool: Pool, term: int, work: np.ndarray) -> float:
+    """The most that the table's price falls if a term leaves. Infinite if its lines have a fault."""
+    paid = 0.0
+    for at in range(MOST_LINES):
+        line = pool.layout.lines_of[as_index(term), at]
+        paid += work[_PAID, as_index(line)] if line >= 0 else 0.0
+    return paid
 
 
 @inlined
@@ -260,11 +270,13 @@ def _improve(
     Returns the penalised loss before and after. The table is assessed only for a move that would
     be the best so far if its price stayed.
     """
-    n_terms, penalties, none = len(chosen), pool.penalties, as_int(-1)
+    n_terms, penalties, layout, none = len(chosen), pool.penalties, pool.layout, as_int(-1)
     burdens, reliefs, pivots = work[_BURDENS], work[_RELIEFS], work[_PIVOTS]
     first, moves_left = np.nan, 2 * n_terms  # rounding errors could lead round in a circle
+    for term in range(n_terms):
+        burdens[term] = 0
     while True:
-        price, faults, n_open, excess = _assess(gram, pool, chosen, none, none, 0.0, work, in_use)
+        price, faults, n_open, excess = _assess(gram, pool, chosen, none, none, np.inf, work, in_use)
         loss = price + gram[n_terms, n_terms] / 2
         rules, conditions = pool.max_rules, pool.max_conditions
         for term in range(pool.n_fixed, n_terms):
@@ -279,7 +291,8 @@ def _improve(
             for old in range(pool.n_fixed, n_terms):
                 worth = _worth(gram, old) / penalties[old]
                 if chosen[old] and not (mends and worth >= weakest):
-                    helps = faults > 0 and (
+                    may_help = pool.signs[old] != 0 or _paid_by_lines(pool, old, work) == np.inf
+                    helps = faults > 0 and may_help and (
                         _assess(gram, pool, chosen, old, none, np.inf, work, in_use)[1] < faults
                     )
                     if leaving < 0 or helps > mends or (helps == mends and worth < weakest):
@@ -289,11 +302,11 @@ def _improve(
 
         leaving, entering, best = none, none, _TINY
         for new in range(pool.n_fixed, n_terms):
-            burdens[new], gain = 0, _worth(gram, new) - penalties[new]
             if chosen[new] or pivots[new] <= pool.least_pivots[new]:
                 continue
+            gain = _worth(gram, new) - penalties[new]
             most = gain - best * penalties[new]
-            if most > 0 and rules and pool.sizes[new] <= conditions:
+            if most > 0 and most > burdens[new] and rules and pool.sizes[new] <= conditions:
                 after, faults, n_open, excess = _assess(
                     gram, pool, chosen, none, new, most, work, in_use
                 )
@@ -301,8 +314,10 @@ def _improve(
                 if (gain - burdens[new]) / penalties[new] > best + _TINY:
                     entering, best = new, (gain - burdens[new]) / penalties[new]
         for old in range(pool.n_fixed, n_terms if entering < 0 else 0):
-            reliefs[old], gain = 0, penalties[old] - _worth(gram, old)
-            if chosen[old] and gain + price > best:
+            if not chosen[old]:
+                continue
+            reliefs[old], gain = _paid_by_lines(pool, old, work), penalties[old] - _worth(gram, old)
+            if gain + reliefs[old] > best:
                 after, faults, _, excess = _assess(
                     gram, pool, chosen, old, none, gain - best, work, in_use
                 )
@@ -341,3 +356,11 @@ def _improve(
         for term in (leaving, entering):
             if term >= 0:
                 _toggle(gram, chosen, term)
+        # What a term would add to the table's price holds until its lines change or there is room.
+        for term in range(n_terms if leaving >= 0 else 0):
+            burdens[term] = 0
+        for at in range(MOST_LINES if leaving < 0 else 0):
+            number = layout.lines_of[entering, at]
+            if number >= 0:
+                for place in range(layout.lines[number].first_mark, layout.lines[number].stop_mark):
+                    burdens[layout.marks[place].term] = 0
