@@ -50,7 +50,7 @@ def table(seed):
     X["c"] = random.choice(list("pqrs"), N_ROWS)
     X = X.mask(random.random(X.shape) < 0.1)
     training = Cases.of_amounts(X, random.normal(size=N_ROWS), None)
-    return Columns(bin_table(training), 24, negations=True, linear=True), random
+    return Columns(bin_table(training), 24, negations=True, linear=True, job=Job()), random
 
 
 def every_factor(columns, column, ramps):
@@ -174,7 +174,7 @@ def test_a_sample_stands_for_all_the_rows():
 
 @pytest.mark.parametrize("kind", [LogLoss, SquaredError, PoissonDeviance])
 def test_derivatives_in_blocks_are_those_of_all_the_rows(kind):
-    totals, weights, noise = np.random.default_rng(0).random((3, 90_000))
+    totals, weights, noise = np.random.default_rng(0).random((3, 110_000))
     loss = kind(np.sort(totals).round(), weights, noise=noise)
     for found, expected in zip(in_nats(loss, totals, Job()), loss.in_nats(totals), strict=True):
         np.testing.assert_allclose(found, expected, rtol=1e-9)
@@ -253,7 +253,7 @@ def test_histograms_find_the_best_factor_and_its_exact_gain(seed, replaced):
 def test_requests_get_the_same_answers_together_as_alone():
     random = np.random.default_rng(0)
     training = Cases.of_amounts(random.random((N_ROWS, 9)), random.normal(size=N_ROWS), None)
-    columns = Columns(bin_table(training), 160, negations=True, linear=True)
+    columns = Columns(bin_table(training), 160, negations=True, linear=True, job=Job())
     assert columns.n_bins.sum() > 2 * histograms._MOST_BINS
     sample = whole_sample(columns, random.normal(size=N_ROWS), np.ones(N_ROWS))
     chosen = [(pack(at % 9, WITHIN, 5 + 5 * at, LAST_BIN, 0),) for at in range(20)]

@@ -34,7 +34,7 @@ def vectors_of(terms: np.ndarray, sample: Sample, job: Job) -> tuple[np.ndarray,
     return vectors, directions
 
 
-@partial(kernel, fastmath=True)
+@partial(kernel, fastmath=True, nogil=False)
 def _orthonormalise(
     gram: np.ndarray, inverse: np.ndarray, mix: np.ndarray, directions: np.ndarray
 ) -> None:

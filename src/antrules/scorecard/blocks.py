@@ -6,7 +6,7 @@ from antrules.compiled.job import Job
 from antrules.stats.losses import Loss
 
 _MOST_BLOCKS = 16
-_LOSS_ROWS = 20_000  # at least, in a block whose derivatives are taken
+_LOSS_ROWS = 50_000  # at least, in a block whose derivatives are taken
 
 
 def row_blocks(n_rows: int, fewest: float) -> list[slice]:

@@ -1,6 +1,7 @@
 """The binned table as the search needs it: sorted rows, knots for ramps, and what is allowed."""
 
 from dataclasses import dataclass
+from typing import TypeGuard
 
 import numpy as np
 
@@ -16,11 +17,11 @@ from antrules.binning.bins import (
 )
 from antrules.binning.coarse import HASH_MULTIPLIER, CoarseBins, coarsened, row_hashes
 from antrules.binning.cuts import FEW_VALUES
+from antrules.compiled.job import Job
 from antrules.compiled.packed import packed
 from antrules.constraints.binning import CutBins
 from antrules.frames.cells import Cells as ColumnCells
 from antrules.frames.columns import FEWEST_ROWS_NAMED, Form, Kind
-from antrules.scorecard import facts as kinds
 from antrules.scorecard import tuning
 from antrules.scorecard.binwise import standardise, sum_bins, tally
 from antrules.scorecard.cuts import oddness, round_ends
@@ -33,7 +34,18 @@ from antrules.scorecard.factors import (
     pack,
     unpack,
 )
-from antrules.scorecard.facts import ColumnFacts
+from antrules.scorecard.facts import (
+    ABOVE,
+    AT_MOST,
+    EQUAL,
+    MISSING,
+    OR_MISSING,
+    OUTWARD,
+    PRESENT,
+    RAMPS,
+    UNEQUAL,
+    ColumnFacts,
+)
 
 
 @dataclass(frozen=True)
@@ -45,64 +57,62 @@ class Knots:
 
 
 class Columns(CoarseBins):
-    def __init__(self, fine: Binned, most_bins: int, negations: bool, linear: bool) -> None:
-        training = fine.training
-        weights = np.ones(len(training.y)) if training.weights is None else training.weights.copy()
-        order = _row_order(fine.bins, training.y, weights)
-        all_ends: list[np.ndarray | None] = [None] * len(fine.columns)
-        self.highs: dict[int, np.ndarray] = {}  # of the joined fine bins, if they are numbers
-        standard = training.y - training.y.mean()
-        standard *= weights / (standard.std() or 1)
-        bins, counts = np.empty(fine.bins.shape, np.uint8), []
-        for column, (meaning, cells) in enumerate(zip(fine.columns, fine.bins, strict=True)):
-            weight, sums = np.zeros((2, meaning.n_bins))
-            tally(cells, weights, standard, weight, sums)
-            if type(meaning) is RangeBins and meaning.n_bins > most_bins:
-                is_number = meaning.column.kind == Kind.NUMBER
-                highs = self.highs[column] = np.array(meaning.highs if is_number else (), float)
-                ends = all_ends[column] = round_ends(highs, weight, sums, most_bins)
-                cells = coarsened(cells, ends)
-                weight = np.append(weight[0], np.add.reduceat(weight, ends[:-1] + 1))
-            bins[column] = cells.take(order)
-            counts.append(weight)
-        super().__init__(fine, order, tuple(all_ends), bins)
-        self.counts = np.zeros((len(bins), self.n_bins.max(initial=2)))  # the weight in each bin
-        for row, weight in zip(self.counts, counts, strict=True):
-            row[: len(weight)] = weight
-        self.kinds = _allowed_kinds(self.counts, self.has_order, negations)
-        numbers = np.zeros((len(bins) if linear else 0, len(weights)), np.float32)
+    def __init__(
+        self, fine: Binned, most_bins: int, negations: bool, linear: bool, job: Job
+    ) -> None:
+        y, weights = fine.training.y, fine.training.weights
+        weights = np.ones(len(y)) if weights is None else weights.copy()
+        self.highs = {  # of the fine bins that are joined; empty if they are not numbers
+            column: np.array(meaning.highs if meaning.column.kind == Kind.NUMBER else (), float)
+            for column, meaning in enumerate(fine.columns)
+            if type(meaning) is RangeBins and meaning.n_bins > most_bins
+        }
+        order, (ends, self.counts) = job.gather(
+            lambda: _row_order(fine.bins, y, weights),
+            lambda: _coarse_ends(fine, weights, self.highs, most_bins),
+        )
+        bins = np.empty(fine.bins.shape, np.uint8)
+        super().__init__(fine, order, ends, bins)
+        numbers = np.zeros((len(bins) if linear else 0, len(y)), np.float32)
         self.cells = Cells(bins, numbers, np.zeros(self.counts.shape, np.float32))
         self.centres = np.zeros_like(self.cells.knots)
+        self.kinds = _allowed_kinds(self.counts, self.has_order, negations)
         self.grouped: dict[int, GroupBins] = {}
         self.knots: dict[int, Knots] = {}
-        weights = weights[order]
-        for column in range(len(numbers)):
-            self._allow_ramps(column, weights)
-        # Beside the start, the opposite of a condition says nothing new.
-        self.kinds_alone = self.kinds & ~(kinds.UNEQUAL | kinds.PRESENT)
-        self.kinds_alone &= ~kinds.OR_MISSING
-        # A missing number gets the median's points, until it earns its own.
-        self.kinds_alone |= kinds.OUTWARD
-        known = self.counts[:, 1:].cumsum(axis=1)
+        ordered_weights = weights[order] if linear else weights
+
+        def fill(column: int) -> None:
+            cells = fine.bins[column].take(order)
+            bins[column] = cells if ends[column] is None else coarsened(cells, ends[column])
+            if linear:
+                self._allow_ramps(column, ordered_weights)
+
+        job.map(fill, range(len(bins)))
+        # Beside the start, the opposite of a condition says nothing new. A missing number gets the
+        # median's points, until it earns its own.
+        self.kinds_alone = self.kinds & ~(UNEQUAL | PRESENT | OR_MISSING) | OUTWARD
         self.has_many_values = np.array([_has_many_values(each) for each in fine.columns], bool)
         self.n_rivals = np.maximum(  # among which a condition on each column is chosen
             self.n_bins, [getattr(meaning, "n_seen", 0) for meaning in fine.columns]
         )
-        self.oddness = np.zeros(self.counts.shape)  # of the cut after each bin
-        for column, meaning in enumerate(fine.columns):
-            if (
-                type(meaning) is RangeBins
-                and meaning.is_plain_number
-                and meaning.n_bins > FEW_VALUES
-            ):
-                cuts = all_ends[column]
-                cuts = np.arange(1, meaning.n_bins - 1) if cuts is None else cuts[1:-1]
-                self.oddness[column, 1 : len(cuts) + 1] = oddness(meaning.highs, cuts)
-        self.sizes = np.ones(self.counts.shape, np.int64)  # how many values each bin names
-        self.medians = np.count_nonzero(known < known[:, -1:] / 2, axis=1) + 1
+        self.oddness, self.sizes = self._oddness(), np.ones(self.counts.shape, np.int64)
+        known = self.counts[:, 1:].cumsum(axis=1)
+        self.medians = (known < known[:, -1:] / 2).sum(axis=1) + 1
         by_column = self.n_bins, self.has_order, self.medians, self.kinds, self.kinds_alone
         by_bin = self.cells.knots, self.centres, self.oddness, self.sizes
         self.facts = packed(ColumnFacts(*by_column, *by_bin))
+
+    def _oddness(self) -> np.ndarray:
+        found = np.zeros(self.counts.shape)
+        places, gaps = np.zeros(found.shape, bool), []
+        for column, (meaning, ends) in enumerate(zip(self.fine.columns, self.ends, strict=True)):
+            if is_plain(meaning) and meaning.n_bins > FEW_VALUES:
+                cuts = np.arange(1, meaning.n_bins - 1) if ends is None else ends[1:-1]
+                places[column, 1 : len(cuts) + 1] = True
+                gaps.append(meaning.highs[cuts - 1 + np.arange(2)[:, None]])
+        if gaps:
+            found[places] = oddness(gaps)
+        return found
 
     def _allow_ramps(self, column: int, weights: np.ndarray) -> None:
         meaning, counts, bins = self.meaning(column), self.counts[column], self.cells.bins[column]
@@ -112,7 +122,7 @@ class Columns(CoarseBins):
         if (knots := _knots(meaning, numbers, counts)) is None:
             return
         self.knots[column], low, high = knots, knots.values[0], knots.values[-1]
-        self.kinds[column] |= kinds.RAMPS
+        self.kinds[column] |= RAMPS
         limits, sums = (low, knots.median, high), np.zeros(len(counts))
         out = self.cells.numbers[column]
         standardise(numbers, self.positions, bins, weights, limits, sums, out)
@@ -179,11 +189,11 @@ class Columns(CoarseBins):
         """The condition that selects all other rows, if it is allowed."""
         column, kind, low, high, or_missing = unpack(factor)
         allowed = int(self.kinds[column])
-        or_missing = int(not or_missing and bool(allowed & kinds.MISSING))
+        or_missing = int(not or_missing and bool(allowed & MISSING))
         if kind == RAMP:
             return None
         if low > high:
-            return pack(column, WITHIN, 1, LAST_BIN, 0) if allowed & kinds.PRESENT else None
+            return pack(column, WITHIN, 1, LAST_BIN, 0) if allowed & PRESENT else None
         if (low, high) == (1, LAST_BIN):
             low, high = 1, 0
         elif self.has_order[column]:
@@ -191,7 +201,7 @@ class Columns(CoarseBins):
         elif self.n_bins[column] == 4 and not self.counts[column, OTHER_BIN]:
             low = high = 5 - low  # the other of two categories
         elif kind == WITHIN:
-            return pack(column, EXCEPT, low, high, or_missing) if allowed & kinds.UNEQUAL else None
+            return pack(column, EXCEPT, low, high, or_missing) if allowed & UNEQUAL else None
         return pack(column, WITHIN, low, high, or_missing)
 
 
@@ -203,11 +213,37 @@ def _row_order(bins: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarr
     return np.argsort(targets >> np.uint64(38) << np.uint64(38) | keys >> np.uint64(26))
 
 
+def _coarse_ends(
+    fine: Binned, weights: np.ndarray, highs: dict[int, np.ndarray], most_bins: int
+) -> tuple[tuple[np.ndarray | None, ...], np.ndarray]:
+    """For the columns that have `highs`. Also the weight in each bin: columns x bins."""
+    standard = fine.training.y - fine.training.y.mean()
+    standard *= weights / (standard.std() or 1)
+    all_ends, all_counts = [], []
+    for column, (meaning, cells) in enumerate(zip(fine.columns, fine.bins, strict=True)):
+        ends, (counts, sums) = None, np.zeros((2, meaning.n_bins))
+        tally(cells, weights, standard, counts, sums)
+        if column in highs:
+            ends = round_ends(highs[column], counts, sums, most_bins)
+            counts = np.add.reduceat(counts, np.concatenate([[0], ends[:-1] + 1]))
+        all_ends.append(ends)
+        all_counts.append(counts)
+    padded = np.zeros((len(all_counts), max([2, *map(len, all_counts)])))
+    for row, counts in zip(padded, all_counts, strict=True):
+        row[: len(counts)] = counts
+    return tuple(all_ends), padded
+
+
 def _allowed_kinds(counts: np.ndarray, has_order: np.ndarray, negations: bool) -> np.ndarray:
-    allowed = np.where(has_order, kinds.ABOVE | kinds.AT_MOST, kinds.EQUAL)
-    allowed[counts[:, 0] > 0] |= kinds.MISSING | kinds.OR_MISSING | kinds.PRESENT * negations
-    allowed[~has_order & (np.count_nonzero(counts[:, 1:], axis=1) > 2)] |= kinds.UNEQUAL * negations
+    allowed = np.where(has_order, ABOVE | AT_MOST, EQUAL)
+    allowed[counts[:, 0] > 0] |= MISSING | OR_MISSING | PRESENT * negations
+    allowed[~has_order & (np.count_nonzero(counts[:, 1:], axis=1) > 2)] |= UNEQUAL * negations
     return allowed
+
+
+def is_plain(meaning: Bins) -> TypeGuard[RangeBins]:
+    """Whether its cuts are plain numbers, and not the user's own."""
+    return type(meaning) is RangeBins and meaning.is_plain_number
 
 
 def _has_many_values(meaning: Bins) -> bool:
@@ -216,8 +252,8 @@ def _has_many_values(meaning: Bins) -> bool:
 
 
 def _may_have_ramps(meaning: RangeBins) -> bool:
-    is_plain = meaning.column.kind == Kind.NUMBER and meaning.column.form in (None, Form.FRACTION)
-    return is_plain and meaning.n_bins > 3 and not isinstance(meaning, CutBins)
+    is_amount = meaning.column.kind == Kind.NUMBER and meaning.column.form in (None, Form.FRACTION)
+    return is_amount and meaning.n_bins > 3 and not isinstance(meaning, CutBins)
 
 
 def _dense_range(numbers: np.ndarray) -> tuple[float, float]:
@@ -236,10 +272,12 @@ def _knots(meaning: RangeBins, numbers: np.ndarray, counts: np.ndarray) -> Knots
     size = max(abs(low), abs(high))
     if not 1e-200 < size < 1e200 or high - low < 1e-11 * size:
         return None
-    exact = np.append(low, meaning.highs.astype(float).clip(low, high))
-    values, places = np.unique(exact, return_inverse=True)
+    exact = np.concatenate([[low], meaning.highs]).clip(low, high)
+    is_new = np.concatenate([[True], exact[1:] > exact[:-1]])
+    values, places = exact[is_new], is_new.cumsum() - 1
     # Each moves by less than half of the way to a neighbour.
-    gaps = np.diff(values, prepend=-np.inf, append=np.inf).clip(max=high - low)
+    gaps = np.full(len(values) + 1, high - low)
+    gaps[1:-1] = values[1:] - values[:-1]
     units = 10 ** np.floor(np.log10(np.minimum(gaps[:-1], gaps[1:]) * 1.001))
     values = np.maximum.accumulate(np.rint(values / units) * units)[places]
     middle = counts[1:].cumsum().searchsorted(counts[1:].sum() / 2) + 1

@@ -15,14 +15,20 @@ _ODDEST = 1.5  # digits
 _ROUNDNESS = 1.0  # the nats that a rounder threshold may lose
 
 
-def oddness(highs: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """For the cut after each of these fine bins: its digits beyond what a person would write."""
+def oddness(gaps: list[np.ndarray]) -> np.ndarray:
+    """For each cut of some columns in turn: its digits beyond what a person would write.
+
+    A column's `gaps` are 2 x cuts: the values on either side.
+    """
+    (below, above), sizes = np.concatenate(gaps, axis=1, dtype=float), [g.shape[1] for g in gaps]
+    stops = np.cumsum(sizes)
+    sizes, stops, places = np.repeat(sizes, sizes), stops.repeat(sizes), np.arange(len(below))
+    reach = 1 + sizes // _NEIGHBOURHOODS
     with np.errstate(all="ignore"):
-        below, above = highs[ends - 1].astype(float), highs[ends].astype(float)
         steps = roundest(below + _MARGIN * (above - below), above)[1]
-        places, reach = np.arange(len(ends)), 1 + len(ends) // _NEIGHBOURHOODS
-        width = above.take(places + reach, mode="clip") - below.take(places - reach, mode="clip")
-        return np.nan_to_num(np.log10(width / 2) - steps).clip(0, _ODDEST)
+        top = above[np.minimum(places + reach, stops - 1)]
+        foot = below[np.maximum(places - reach, stops - sizes)]
+        return np.fmin(np.fmax(np.log10((top - foot) / 2) - steps, 0), _ODDEST)
 
 
 def roundest_cuts(gaps: list[tuple[float, float]], takes_high: bool) -> list[tuple[float, float]]:

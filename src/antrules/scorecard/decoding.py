@@ -2,52 +2,54 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
 from antrules.binning.bins import FIRST_CATEGORY_BIN, Bins, RangeBins
 from antrules.binning.cuts import FEW_VALUES
-from antrules.frames.columns import Column, Form
+from antrules.frames.columns import Column, Form, Label
 from antrules.model.additive import Linear, Term
 from antrules.model.characteristics import END_TESTS, Side
-from antrules.model.conditions import COMPARISONS, Condition, Op
-from antrules.scorecard.columns import Columns, Knots
+from antrules.model.conditions import Condition, Op
+from antrules.scorecard.columns import Columns, Knots, is_plain
 from antrules.scorecard.cuts import roundest_cuts
-from antrules.scorecard.factors import EXCEPT, RAMP, Product, unpack
+from antrules.scorecard.factors import COLUMN_SHIFT, EXCEPT, RAMP, Product, cut_of, unpack
 from antrules.stats.rounding import tidy
 
+# By column and bin: the tests for above and below the cut after it, and its threshold.
+_Cuts = dict[tuple[int, int], tuple[Op, Op, float]]
 
-def decode_all(products: Sequence[Product], columns: Columns) -> list[Term]:
+
+def decode_all(products: Sequence[Product], columns: Columns, label: Label | None) -> list[Term]:
     """Terms whose points are still to be fitted. All of a column's cuts close on one side."""
-    used = {unpack(factor)[0] for product in products for factor in product}
-    meanings = {column: columns.meaning(column) for column in used}
-    terms = [_decode(product, meanings, columns.knots) for product in products]
-    numbers = {  # the user's cuts stay
-        meaning.column.name: meaning
-        for meaning in meanings.values()
-        if type(meaning) is RangeBins and meaning.is_plain_number
-    }
-    tests = dict.fromkeys(test for term in terms for test in term.conditions)
-    restated = _closed_alike(
-        [test for test in tests if test.op in COMPARISONS and test.column in numbers], numbers
-    )
-    return [
-        replace(term, conditions=tuple(restated.get(test, test) for test in term.conditions))
-        for term in terms
-    ]
+    steps = {(factor >> COLUMN_SHIFT, cut_of(factor)) for term in products for factor in term}
+    meanings = {column: columns.meaning(column) for column in dict(steps)}
+    numbers = {column: meaning for column, meaning in meanings.items() if is_plain(meaning)}
+    cuts = _closed_alike(sorted(step for step in steps if step[1] and step[0] in numbers), numbers)
+    return [_decode(product, meanings, cuts, columns.knots, label) for product in products]
 
 
-def _decode(product: Product, meanings: dict[int, Bins], knots: dict[int, Knots]) -> Term:
+def _decode(
+    product: Product,
+    meanings: dict[int, Bins],
+    cuts: _Cuts,
+    knots: dict[int, Knots],
+    label: Label | None,
+) -> Term:
     conditions: list[Condition] = []
     linear = None
     for column, factors in groupby(map(unpack, product), key=itemgetter(0)):
         _, kinds, lows, highs, missing = zip(*factors, strict=True)  # two factors make an interval
         meaning, or_missing = meanings[column], all(missing)
         low, high, last = max(lows), min(highs), meaning.n_bins - 1
+        ends = cuts.get((column, low - 1)), cuts.get((column, high))
         if kinds[0] == RAMP:
             linear = _linear(meaning.column, knots[column], low, high, len(product) == 1)
+        elif any(ends) and low <= high:
+            for is_top, end in enumerate(ends):
+                if end:
+                    op = end[1] if is_top else end[0]
+                    conditions.append(Condition(meaning.column.name, op, end[2:], or_missing))
         elif isinstance(meaning, RangeBins):
             conditions += meaning.conditions(low, min(high, last), or_missing, equalities=False)
         elif FIRST_CATEGORY_BIN <= low <= high:
@@ -55,7 +57,7 @@ def _decode(product: Product, meanings: dict[int, Bins], knots: dict[int, Knots]
             conditions += meaning.conditions(bins, kinds[0] == EXCEPT, or_missing)
         else:
             conditions += meaning.conditions([], low < high, or_missing)
-    return Term(tuple(conditions), math.nan, linear=linear)
+    return Term(tuple(conditions), math.nan, label, linear)
 
 
 def _linear(column: Column, knots: Knots, first: int, last: int, is_alone: bool) -> Linear:
@@ -68,31 +70,23 @@ def _linear(column: Column, knots: Knots, first: int, last: int, is_alone: bool)
     )
 
 
-def _closed_alike(
-    tests: list[Condition], meanings: dict[str, RangeBins]
-) -> dict[Condition, Condition]:
-    """The same training rows, from the roundest cuts that close on one side in each column.
+def _closed_alike(steps: list[tuple[int, int]], meanings: dict[int, RangeBins]) -> _Cuts:
+    """The roundest cuts after some columns' bins, that close on one side in each column.
 
     That is the left, as in "under 5" and "5 or more", unless the right is clearly rounder.
     """
-    gaps = [_gap(test, meanings[test.column]) for test in tests]
-    cuts = {side: roundest_cuts(gaps, side == "left") for side in END_TESTS}
-    restated = {}
-    for name, meaning in meanings.items():
-        places = [at for at, test in enumerate(tests) if test.column == name]
-        roundness = {side: sum(cuts[side][at][1] for at in places) for side in END_TESTS}
+    if not steps:
+        return {}
+    gaps = [(meanings[c].highs[bin - 1].item(), meanings[c].lows[bin].item()) for c, bin in steps]
+    found = {side: roundest_cuts(gaps, side == "left") for side in END_TESTS}
+    cuts: _Cuts = {}
+    for column, group in groupby(range(len(steps)), lambda at: steps[at][0]):
+        places = list(group)
+        roundness = {side: sum(found[side][at][1] for at in places) for side in END_TESTS}
         are_neighbours = all(gaps[at][1] - gaps[at][0] == 1 for at in places)
-        is_count = meaning.n_bins <= FEW_VALUES and are_neighbours
+        is_count = meanings[column].n_bins <= FEW_VALUES and are_neighbours
         is_rounder = roundness["right"] > roundness["left"] + 0.5
         side: Side = "right" if is_rounder and not is_count else "left"
-        for at in places:
-            op = END_TESTS[side][tests[at].op in (Op.BELOW, Op.AT_MOST)]
-            restated[tests[at]] = replace(tests[at], op=op, values=cuts[side][at][:1])
-    return restated
-
-
-def _gap(test: Condition, meaning: RangeBins) -> tuple[float, float]:
-    """The training values on either side of a test's cut."""
-    cut: Any = test.values[0]
-    above = meaning.lows.searchsorted(cut, "left" if test.op in END_TESTS["left"] else "right")
-    return meaning.highs[above - 1].item(), meaning.lows[above].item()
+        above, below = END_TESTS[side]
+        cuts |= {steps[at]: (above, below, found[side][at][0]) for at in places}
+    return cuts

@@ -107,6 +107,11 @@ def evaluate(products: Sequence[Product], cells: Cells) -> np.ndarray:
     return values
 
 
+def rows_of(product: Product, cells: Cells) -> np.ndarray:
+    """The places of the rows that it applies to."""
+    return (evaluate([product], cells)[0] > 0).nonzero()[0]
+
+
 @kernel
 def write_values(
     terms: np.ndarray,

@@ -16,6 +16,7 @@ from antrules.scorecard import tuning
 from antrules.scorecard.codes import telling_codes
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.decoding import decode_all
+from antrules.scorecard.factors import rows_of
 from antrules.scorecard.learning import Learner
 from antrules.scorecard.pinned import features_of, pinned_sign
 from antrules.scorecard.points import Features, fit_points
@@ -25,6 +26,7 @@ from antrules.stats.newton import Bounds
 
 _NEWTON_STEPS = 30  # at most, for one total
 _SUPPORT_ERRORS = 3  # standard errors
+_SURE_ERRORS = 7  # likewise, beyond which the table need not be counted
 _STEPS_IN_TURN = 2  # for each of several totals, in each of two cycles
 
 
@@ -45,7 +47,7 @@ class ScorecardFit:
         n_bins = int(np.clip(tuning.BINS * math.sqrt(sample.table.n_rows), *tuning.BIN_RANGE))
         binned = bin_problem(problem, MAX_BINS)
         self.columns = columns = Columns(
-            binned, n_bins, problem.constraints.negations, response.linear
+            binned, n_bins, problem.constraints.negations, response.linear, job
         )
         names = [meaning.column.name for meaning in binned.columns]
         by_name = [response.trends(output) for output in range(len(response.labels))]
@@ -53,10 +55,8 @@ class ScorecardFit:
         self.trends = np.array([[each.get(name, 0) for name in names] for each in shapes], np.int64)
         self.given = self._given(by_name)
         totals = response.totals(columns.positions, [given.offset for given in self.given])
-        fixed, support = (
-            [given.features for given in self.given],
-            problem.table_weights()[columns.positions],
-        )
+        fixed = [given.features for given in self.given]
+        support = problem.table_weights()[columns.positions]
         if not problem.is_whole:  # a bin may have fewer rows than the sample suggests
             error = math.sqrt(options.min_support * max(support.mean() - 1, 0))
             options = replace(options, min_support=options.min_support + _SUPPORT_ERRORS * error)
@@ -69,7 +69,7 @@ class ScorecardFit:
     def chosen_card(self) -> Scorecard:
         """Of the terms that the searches hold."""
         self._drop_repeated_pins()
-        if self.problem.min_support > 1 and not self.problem.is_whole:
+        if self.problem.min_support > 1 and not self.problem.is_whole and self._may_be_thin():
             self._drop_unsupported()
         if len(self.given) > 1:
             self._fit_all_points(rounded=False)
@@ -86,20 +86,15 @@ class ScorecardFit:
         return self._assembled(terms, starts).grouped()
 
     def _given(self, trends: list[dict[str, int]]) -> list[_Given]:
-        response, pinned, order = (
-            self.response,
-            self.problem.constraints.pinned,
-            self.columns.positions,
-        )
-        features = features_of(pinned, self.problem.sample.table)[:, order]
+        response, order = self.response, self.columns.positions
+        pinned = self.problem.constraints.pinned
+        features = features_of(pinned, self.problem.sample.table).take(order, axis=1)
         start = np.ones((1, len(order)), np.float32)
         given = [_Given([Term((), math.nan)], [0], start) for _ in response.labels]
         for number, (term, values) in enumerate(zip(pinned.rules, features, strict=True), 1):
             output = response.labels.index(term.label)
-            total, sign = (
-                given[output],
-                pinned_sign(term, number, trends[output], response.link.neutral),
-            )
+            total = given[output]
+            sign = pinned_sign(term, number, trends[output], response.link.neutral)
             if math.isnan(term.points):
                 total.terms.append(term)
                 total.signs.append(sign)
@@ -115,7 +110,7 @@ class ScorecardFit:
 
     def _found(self, output: int) -> list[Term]:
         label, chosen = self.response.labels[output], self.learner.searches[output].chosen
-        return [replace(term, label=label) for term in decode_all(chosen, self.columns)]
+        return decode_all(chosen, self.columns, label)
 
     def _drop_repeated_pins(self) -> None:
         """A pin's points stand, so no learned term may add to just the same rows."""
@@ -124,6 +119,17 @@ class ScorecardFit:
         for output, search in enumerate(self.learner.searches if given else ()):
             found = self._found(output)
             search.keep([(frozenset(t.conditions), t.label) not in given for t in found])
+
+    def _may_be_thin(self) -> bool:
+        """Whether the sample leaves any doubt that every term has its support in the table."""
+        for term in (term for search in self.learner.searches for term in search.chosen):
+            weights = self.learner.support[rows_of(term, self.columns.cells)]
+            if (
+                weights.sum() - _SURE_ERRORS * math.sqrt(weights @ weights)
+                < self.problem.min_support
+            ):
+                return True
+        return False
 
     def _drop_unsupported(self) -> None:
         """The search may have seen only a sample of the table, so count on all of its rows."""

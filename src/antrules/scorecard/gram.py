@@ -114,7 +114,7 @@ def _sum_products(
                         sums[i + down, j + across] += tile[down][across]
 
 
-@kernel
+@partial(kernel, nogil=False)
 def _add_parts(parts: np.ndarray, ridge: float) -> None:
     """Into the first, whose lower triangle then becomes the whole matrix."""
     sums, size = parts[0], parts.shape[2]

@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from antrules.compiled.job import Job
 from antrules.scorecard import tuning
+from antrules.scorecard.blocks import in_nats
 from antrules.stats.losses import Loss
 
 _VARIANCES = np.geomspace(1e-3, 10, 30)[:, None]  # that the effects may have
@@ -34,9 +36,9 @@ class Effects(NamedTuple):
         return groups.astype(np.int64) * (self.precisions * np.square(self.means) / 2 > price)
 
 
-def effects_of(codes: np.ndarray, loss: Loss, totals: np.ndarray) -> Effects | None:
+def effects_of(codes: np.ndarray, loss: Loss, totals: np.ndarray, job: Job) -> Effects | None:
     """On top of the `totals`, or None if the values do not differ. `codes` numbers each row's."""
-    gradient, curvature, _ = loss.in_nats(totals)
+    gradient, curvature, _ = in_nats(loss, totals, job)
     gradient -= curvature * (gradient.sum() / curvature.sum())
     sums, precisions = np.bincount(codes, gradient), np.bincount(codes, curvature)
     # Only the agreement between different rows counts, so that one huge amount proves nothing.
@@ -49,6 +51,6 @@ def effects_of(codes: np.ndarray, loss: Loss, totals: np.ndarray) -> Effects | N
     for _ in range(_NEWTON_STEPS):
         step = (sums - means / variance) / (precisions + 1 / variance)
         means += step.clip(-loss.longest_step, loss.longest_step)
-        gradient, curvature, _ = loss.in_nats(totals + means[codes])
+        gradient, curvature, _ = in_nats(loss, totals + means.take(codes), job)
         sums, precisions = np.bincount(codes, gradient), np.bincount(codes, curvature)
     return Effects(means, precisions, sums / np.maximum(precisions, 1e-300))

@@ -4,6 +4,7 @@ A line of the table is a column, or an interaction. A mark says that a term uses
 of its values, or changes its points after some bin: by a jump, or by starting or ending a slope.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -90,7 +91,7 @@ def _share(factor: int, profiles: Profiles) -> float:
     return 1 - share if kind else share
 
 
-@kernel
+@partial(kernel, nogil=False)
 def _mark(
     terms: np.ndarray,
     profiles: Profiles,
@@ -152,7 +153,7 @@ def _mark(
     return number + 1
 
 
-@kernel
+@partial(kernel, nogil=False)
 def _find_suspects(
     gram: np.ndarray,
     lines: np.ndarray,

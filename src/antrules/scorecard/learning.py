@@ -159,9 +159,11 @@ class Learner:
             if columns.has_many_values.any():
                 dispersion = totals.loss(0).dispersion(totals.values[0])
                 part *= self.flat[0][1].sum() * dispersion if flat_loss is None else flat_loss
-                group_values(columns, totals, self.targets[0], self.pricing.least_price, part)
+                group_values(
+                    columns, totals, self.targets[0], self.pricing.least_price, part, self.job
+                )
         for output, targets in enumerate(self.targets if is_taught else ()):
-            targets.learn_from(totals.loss(output), totals.values[output], self.pricing)
+            targets.learn_from(totals.loss(output), totals.values[output], self.pricing, self.job)
 
     def parabola(
         self, output: int, n_sampled: float, is_last: bool, job: Job
@@ -191,7 +193,7 @@ class Learner:
         # Far from the present totals the parabola misleads.
         features.move(values, search.points, self.totals.longest_step)
         self.totals.set(output, values)
-        if targets.teachers_residuals is None:
+        if not targets.is_taught:
             targets.relevance[search.used_columns()] = 1
         return gain / prices.usual
 
@@ -219,7 +221,9 @@ class Learner:
         taught, targets = self.searches[output], self.targets[output]
         values = self.totals.values[output].copy()
         self.searches[output] = taught.fork()
-        self.targets[output] = replace(targets, relevance=np.zeros(len(self.columns)), real_share=1)
+        self.targets[output] = replace(
+            targets, relevance=np.zeros(len(self.columns)), real_share=1.0
+        )
         self._sharpen(output, tuning.CLEAR_GAIN)
         if len(uncapped.chosen) > room[0] or uncapped.size > room[1]:
             self.searches[output] = uncapped  # the real rows may keep other terms within the caps

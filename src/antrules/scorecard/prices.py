@@ -1,6 +1,7 @@
 """What a term must gain to be worth its place: more than luck could, and enough to matter."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -96,7 +97,7 @@ class Pricer:
         return packed(prices)
 
 
-@kernel
+@partial(kernel, nogil=False)
 def price_terms(
     terms: np.ndarray,
     gram: np.ndarray,

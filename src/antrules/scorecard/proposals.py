@@ -80,7 +80,11 @@ class Proposer:
                 requests[:, SIGN] = np.take(
                     [required_sign(p, self.trends) for p in parents], places
                 )
-            blocks = row_blocks(len(requests), max(_BLOCK_WORK / scan.vectors.size, 8))
+            # No answer depends on another, so the threads may decide how they are shared out.
+            fewest = max(
+                _BLOCK_WORK / scan.vectors.size, len(requests) // (2 * job.n_threads - 1), 1
+            )
+            blocks = row_blocks(len(requests), fewest)
             answers = job.map(lambda block: best_factors(scan, values, requests[block]), blocks)
             factors, gains = _joined(answers)
             gains /= np.array([len(parent) + 1.0 for parent in parents])[places, None]
@@ -125,7 +129,7 @@ class Proposer:
 
     def _anchors(self, chosen: list[Product]) -> np.ndarray:
         anchors = np.zeros((len(self.columns), 2), np.int64)
-        for column, ramps in ramps_of(chosen).items():
+        for column, ramps in ramps_of(chosen).items() if self.columns.knots else ():
             anchors[column] = anchors_of(ramps, self.columns, column)
         return anchors
 

@@ -1,5 +1,7 @@
 """What the histograms are asked: which factor to seek on which column, for which parent."""
 
+from functools import partial
+
 import numpy as np
 
 from antrules.compiled.jit import as_int, inlined, kernel
@@ -45,7 +47,7 @@ def requests_for(
     return requests[: _write(*terms, anchors, columns, trends, is_lone, added, requests)]
 
 
-@kernel
+@partial(kernel, nogil=False)
 def _write(
     parents: np.ndarray,
     is_extended: np.ndarray,

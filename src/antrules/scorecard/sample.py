@@ -55,7 +55,7 @@ class Sampler:
         gradient, curvature, dispersion = in_nats(loss, totals, job)
         by_row = gradient, curvature, loss.weights, self.support, totals, self.draws
         drawn, out = np.empty(len(totals), np.intp), np.empty((4, len(totals)), np.float32)
-        count, information, noise, variance = _draw(*by_row, float(real_share**2), n_sampled, drawn, out)
+        count, information, noise, variance = _draw(*by_row, real_share**2, n_sampled, drawn, out)
         roots, targets, own_support, support = out[:, :count]
         cells, rows, surprises = self.cells, slice(None), UNKNOWN
         if count < len(totals):

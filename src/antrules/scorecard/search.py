@@ -23,9 +23,9 @@ from antrules.scorecard.factors import (
     COLUMN_SHIFT,
     Product,
     as_array,
-    evaluate,
     is_ramp,
     required_sign,
+    rows_of,
 )
 from antrules.scorecard.gram import JITTER, SUPPORT, gram_of
 from antrules.scorecard.layout import Profiles, lay_out
@@ -66,7 +66,7 @@ class TermSearch:
         random = np.random.default_rng([options.seed, output])
         self.options, self.stream = options, random.integers(2**63, size=1, dtype=np.uint64)
         self.columns, self.profiles, self.support = columns, profiles, support
-        trends = profiles.trends
+        trends, self.whole_support = profiles.trends, support.sum()
         # An interaction could move a column's peak.
         is_lone = (trends == PEAK) | (trends == VALLEY) | columns.are_named(options.lone_columns)
         is_lone[list(columns.grouped)] = True
@@ -132,9 +132,8 @@ class TermSearch:
         for at in ((inside < enough) | (inside > inside[0] - enough)).nonzero()[0].tolist():
             if not (term := terms[at]) or (_is_curve(term) and inside[at] >= enough):
                 continue
-            applies = evaluate([term], self.columns.cells)[0] > 0
-            outside = np.inf if _is_curve(term) else self.support @ ~applies
-            if min(self.support @ applies, outside) < least:
+            rows = self.support[rows_of(term, self.columns.cells)].sum()
+            if rows < least or (not _is_curve(term) and self.whole_support - rows < least):
                 thin.append(at)
         return thin
 
@@ -172,7 +171,8 @@ class TermSearch:
         Up to `n_new` further terms are proposed; with 0, not even changes to the chosen ones.
         """
         self.n_steps += 1
-        self._restate(anchored(self.chosen, self.columns, self.n_steps))
+        if self.columns.knots:
+            self._restate(anchored(self.chosen, self.columns, self.n_steps))
         products = self._candidates(sample, prices, n_new, job)
         pool = self.pool(products, sample, prices, caps, job)
         n_fixed, is_allowed = pool.n_fixed, pool.least_pivots < np.inf

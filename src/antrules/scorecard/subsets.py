@@ -222,7 +222,7 @@ def _assess(
 
 @inlined
 def _paid_by_lines(pool: Pool, term: int, work: np.ndarray) -> float:
-    """The most that the table's price falls if a term leaves. Infinite if its lines have a fault."""
+    """The most that the price falls if a term leaves. Infinite if its lines have a fault."""
     paid = 0.0
     for at in range(MOST_LINES):
         line = pool.layout.lines_of[as_index(term), at]
@@ -276,7 +276,9 @@ def _improve(
     for term in range(n_terms):
         burdens[term] = 0
     while True:
-        price, faults, n_open, excess = _assess(gram, pool, chosen, none, none, np.inf, work, in_use)
+        price, faults, n_open, excess = _assess(
+            gram, pool, chosen, none, none, np.inf, work, in_use
+        )
         loss = price + gram[n_terms, n_terms] / 2
         rules, conditions = pool.max_rules, pool.max_conditions
         for term in range(pool.n_fixed, n_terms):
@@ -292,8 +294,12 @@ def _improve(
                 worth = _worth(gram, old) / penalties[old]
                 if chosen[old] and not (mends and worth >= weakest):
                     may_help = pool.signs[old] != 0 or _paid_by_lines(pool, old, work) == np.inf
-                    helps = faults > 0 and may_help and (
-                        _assess(gram, pool, chosen, old, none, np.inf, work, in_use)[1] < faults
+                    helps = (
+                        faults > 0
+                        and may_help
+                        and (
+                            _assess(gram, pool, chosen, old, none, np.inf, work, in_use)[1] < faults
+                        )
                     )
                     if leaving < 0 or helps > mends or (helps == mends and worth < weakest):
                         leaving, weakest, mends = old, worth, helps

@@ -7,6 +7,7 @@ import numpy as np
 
 from antrules.compiled.job import Job
 from antrules.scorecard import tuning
+from antrules.scorecard.blocks import in_nats
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.grouping import effects_of
 from antrules.scorecard.teacher import Lesson, Shapes, teach
@@ -19,6 +20,7 @@ class Targets:
     """How far the real targets of one total are mixed with a teacher's predictions."""
 
     relevance: np.ndarray  # by column, the probability that it matters
+    is_taught: bool = False
     teachers_residuals: np.ndarray | None = None
     real_share: float = 1.0
     # The part of each residual that put its category in one group rather than another. It never
@@ -31,11 +33,16 @@ class Targets:
             noise = (1 - share) * self.teachers_residuals + (0 if noise is None else share * noise)
         return loss if noise is None else loss.without_noise(noise)
 
-    def learn_from(self, loss: Loss, totals: np.ndarray, pricing: tuning.Pricing) -> None:
+    def learn_from(self, loss: Loss, totals: np.ndarray, pricing: tuning.Pricing, job: Job) -> None:
         """Take these totals for the teacher's. The more they explain, the less they count."""
-        self.teachers_residuals, curvature = loss.residuals(totals), loss.in_nats(totals)[1]
+        curvature = in_nats(loss, totals, job)[1]
         explained = curvature @ np.square(totals - curvature @ totals / curvature.sum()) / 2
-        self.real_share = min(1, math.sqrt(pricing.least_real_share**2 + pricing.trust * explained))
+        self.real_share = min(
+            1.0, math.sqrt(pricing.least_real_share**2 + pricing.trust * explained)
+        )
+        self.is_taught = True
+        if self.real_share < 1:
+            self.teachers_residuals = loss.residuals(totals)
 
 
 def run_teachers(columns: Columns, totals: Totals, targets: list[Targets], job: Job) -> bool:
@@ -62,7 +69,7 @@ def run_teachers(columns: Columns, totals: Totals, targets: list[Targets], job: 
 
 
 def group_values(
-    columns: Columns, totals: Totals, targets: Targets, least_price: float, part: float
+    columns: Columns, totals: Totals, targets: Targets, least_price: float, part: float, job: Job
 ) -> None:
     """For one total: group each column of many values, and add their effects to it.
 
@@ -70,7 +77,7 @@ def group_values(
     """
     for column in np.flatnonzero(columns.has_many_values).tolist():
         codes, loss, values = columns.codes(column), totals.loss(0), totals.values[0]
-        if effects := effects_of(codes, loss, values):
+        if effects := effects_of(codes, loss, values, job):
             values = values + effects.means[codes]
             totals.set(0, values)
             price = least_price + part / loss.dispersion(values)

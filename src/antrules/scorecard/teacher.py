@@ -119,7 +119,7 @@ def teach(
         if is_slight and any(other >= signal for other in by_chance(gradient, curvature)):
             return None
         taken = np.subtract(gradient, left, out=left)
-        change = taken / curvature
+        change = np.divide(taken, curvature, out=gradient)
         share = loss.safe_share(totals, change)
         if share < 1:
             change, effects = share * change, before + share * (effects - before)
