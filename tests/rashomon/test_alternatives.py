@@ -16,6 +16,7 @@ from antrules import (
     alternatives,
 )
 from antrules.estimators import constrained
+from antrules.rashomon import trials
 from antrules.rashomon.association import cramers_v
 
 pytestmark = pytest.mark.filterwarnings("ignore::antrules.errors.AntrulesWarning")
@@ -90,6 +91,7 @@ def test_every_model_keeps_the_constraints(learner):
 @pytest.mark.parametrize("grouped", [False, True])
 def test_threads_change_nothing(learner, grouped, monkeypatch):
     monkeypatch.setattr(constrained, "WORTH_THREADS", 0)
+    monkeypatch.setattr(trials, "_ROWS_WORTH_THREADS", 0)
     X, y = (part[:700] for part in risk(0))
     X, by = X[["debt", "income", "salary"]], X["salary"] + X["noise"] > 0 if grouped else None
     one, several = (alternatives(learner(n_jobs=n), X, y, 3, by=by) for n in (1, 3))

@@ -77,8 +77,7 @@ class Colony:
         left = [t for t in cheapest.values() if t.columns not in (NONE, self.first.columns)]
         kept = [self.first]
         while more := sorted(self._most_varied(kept, left, n), key=lambda trial: trial.cost):
-            finished = self.refits.map(lambda trial: trial.model(), more)
-            for trial, model in zip(more, finished, strict=True):
+            for trial, model in zip(more, self.searches.models(more), strict=True):
                 left.remove(trial)
                 if model is None or not self._is_within_noise(model):
                     # The estimate was too kind, and will be for those that give up more.

@@ -13,6 +13,8 @@ from antrules.rashomon.refits import NONE, Item, Names, Refits, Result, columns_
 from antrules.scorecard.fitting import ScorecardFit
 from antrules.scorecard.substitutes import Subset, Substitutes
 
+_ROWS_WORTH_THREADS = 50_000
+
 
 @dataclass(frozen=True, eq=False)
 class Trial:
@@ -34,6 +36,9 @@ class Searches:
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """For work that makes trials."""
         return self.refits.map(work, items)
+
+    def models(self, trials: Sequence[Trial]) -> list[Model | None]:
+        return [trial.model() for trial in trials]
 
     def trial(self, given_up: Names, surcharges: Mapping[str, float]) -> Trial:
         model, noise = self.refits.without(given_up), self.refits.judge.noise
@@ -61,6 +66,12 @@ class Subsets(Searches):
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """A trial takes less time than handing it to a thread would."""
         return [*map(work, items)]
+
+    def models(self, trials: Sequence[Trial]) -> list[Model | None]:
+        """Finishing a card of a short table is nearly all Python, which threads would only slow."""
+        if self.refits.problem.sample.table.n_rows < _ROWS_WORTH_THREADS:
+            return self.refits.map(super().models, [trials])[0]
+        return self.refits.map(lambda trial: trial.model(), trials)
 
     def trial(self, given_up: Names, surcharges: Mapping[str, float]) -> Trial:
         if not given_up and not surcharges:

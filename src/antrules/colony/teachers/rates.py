@@ -10,6 +10,7 @@ from antrules.colony.teachers.boosting import boost
 from antrules.colony.teachers.ridge import linear_inputs
 from antrules.colony.teachers.soft_labels import SoftLabels
 from antrules.colony.teachers.synthetic import n_wanted, with_synthetic
+from antrules.colony.teachers.trends import score_nats
 from antrules.compiled.job import Job
 from antrules.stats.losses import Loss, SquaredError
 
@@ -35,8 +36,7 @@ class RateTeacher:
         totals, unseen = _ridge_totals(linear_inputs(rows, bins), loss, job)
         self.dispersion = loss.dispersion(unseen)
         # A score test of the predictions that each row had no part in.
-        terms = (unseen - np.average(unseen, weights=curvature)) * residuals
-        nats = max(terms.sum(), 0) ** 2 / (2 * terms @ terms + 1e-30)
+        nats = score_nats((unseen - np.average(unseen, weights=curvature)) * residuals)
         self.is_informed = nats > _CHANCE_NATS
         self.log_loss = no_rule = self._log_loss(start)
         gain = no_rule - self._log_loss(unseen)
