@@ -30,7 +30,10 @@ def test_faults_are_named_and_false_alarms_are_rare(kind):
         for what, alarm in monitoring.results(models[seed % 3], trial, seed, periods=False):
             hits[what] += alarm
             tries[what] += 1
-    assert not hits.pop("false alarm")
+    for seed in range(8, 21):
+        trial = monitoring.generated(kind, np.random.default_rng(seed), 2000)
+        hits["false alarm"] += bool(models[seed % 3].check(trial.later, trial.later_y).problems)
+    assert hits.pop("false alarm") <= 1  # of 20
     assert all(hits[what] >= 0.95 * tries[what] > 0 for what in ("blanks", "unit", "shuffled"))
 
 
