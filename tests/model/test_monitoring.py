@@ -179,3 +179,9 @@ def test_json_holds_the_figures(name):
     assert document["psi"] == pytest.approx(0)
     assert document["periods"][0]["period"] == "2024-01"
     assert document["periods"][0]["rows"] == (X.day < "2024-02-01").sum()
+
+
+@pytest.mark.parametrize("y", [None, MODELS["risk"][1]])
+def test_a_misspelt_argument_is_not_passed_over(y):
+    with pytest.raises(AntrulesError, match=r"no argument 'sample_weights'\. Did you mean"):
+        counted("risk").check(X, y, sample_weights=X.age)

@@ -4,15 +4,20 @@ from typing import Any
 
 import numpy as np
 
+from antrules.errors import AntrulesError, did_you_mean
 from antrules.frames.cases import Cases
 from antrules.frames.codings import Compound
 from antrules.frames.codings.compound import MAIN
+from antrules.frames.columns import OUTCOME_PARTS
 
 _ROWS_FIRST = 64  # which tell most columns from the outcome, so that they need not be read whole
 
 
 def outcome(y: Any, **parts: Any) -> Any:
     """`y` with those further parts that are not None, as one value that a coding reads."""
+    for name in parts.keys() - {*OUTCOME_PARTS}:
+        hint = did_you_mean(name, [*OUTCOME_PARTS, "sample_weight"])
+        raise AntrulesError(f"There is no argument {name!r}.{hint}")
     given = {name: values for name, values in parts.items() if values is not None}
     return {MAIN: y, **given} if given and y is not None else y
 

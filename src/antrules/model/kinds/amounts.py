@@ -42,7 +42,6 @@ WITHHELD = _Withheld("nan")
 class Numbers(TargetKind):
     """A kind for which a model predicts a number. A line's counts start with its rows."""
 
-    estimator_suffix = "Regressor"
     rate_noun = "prediction"
     outputs: ClassVar = {
         "list": {"prediction": "total", "rule": "rule"},

@@ -43,7 +43,6 @@ class TargetKind(ABC):
     prediction_noun: ClassVar[str]
     trend_subject: ClassVar[str]  # what rises or falls with a column, in a sentence
     rate_noun: ClassVar[str]  # for the figure that a model states of a row; see `rate_text`
-    estimator_suffix: ClassVar[str]
     first_format: ClassVar[int]  # of rule files and JSON, that can hold it
     # For each form: the columns that a prediction always has, and the output that fills each.
     outputs: ClassVar[dict[str, dict[str, str]]]

@@ -28,7 +28,6 @@ class Classes(TargetKind):
     subject, see_also = "a class", "predict_proba"
     prediction_noun = "decision"
     trend_subject, rate_noun = "the chance", "risk"
-    estimator_suffix = "Classifier"
     first_format = 1
     outputs: ClassVar = {
         "list": {"prediction": "label", "probability": "probability", "rule": "rule"},

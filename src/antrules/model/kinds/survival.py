@@ -101,7 +101,6 @@ class Survival(Numbers):
     subject, see_also = "the time to an event", "predict_risk"
     prediction_noun = "score"
     trend_subject, rate_noun = "the hazard", "risk"
-    estimator_suffix = "Survival"
     first_format = 3
     outputs: ClassVar = {
         "list": {"prediction": "total", "rule": "rule"},
@@ -133,7 +132,7 @@ class Survival(Numbers):
         return hazard_ratios(rules, passes)
 
     def rule_probabilities(self, rules: "DecisionList") -> np.ndarray | None:
-        return rules.curves and rules.curves.at(self.target.horizons)
+        return rules.curves.at(self.target.horizons) if rules.curves else None
 
     def risk_outputs(self, model: "Model") -> list[str]:
         return [*map(risk_name, self.target.horizons)] if model.curves else []
