@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from antrules import ColonyClassifier
+from antrules import ColonyClassifier, ColonyRegressor, RuleList, read_table
+from antrules.model.conditions import COMPARISONS
 from antrules.model.text.printing import rule_lines
 
 
@@ -44,6 +45,27 @@ def test_a_tiny_clear_table_gets_its_one_rule():
     assert [(c.column, *c.values) for rule in model.rules_.rules for c in rule.conditions] == [
         ("size", 22)
     ]
+
+
+@pytest.mark.parametrize("new_orders", [0, 380, 900])
+def test_a_word_among_numbers_is_named_and_not_bounded(new_orders, tmp_path):
+    stars = np.arange(600) % 30 / 10 + 2
+    is_new, path = np.arange(600) % 7 == 0, tmp_path / "shops.csv"
+    means = np.where(is_new, new_orders, np.where(stars > 3, 380, 200))
+    orders = np.random.default_rng(0).normal(means, 10)
+    pd.DataFrame({"stars": np.where(is_new, "NEW", stars.round(1))}).to_csv(path, index=False)
+    X = read_table(path)
+    rules = ColonyRegressor().fit(X, orders).rules_
+    assert '= "NEW"' in str(rules)
+    assert all(
+        value > 2
+        for rule in rules.rules
+        for test in rule.conditions
+        if test.op in COMPARISONS
+        for value in test.values
+    )
+    assert RuleList.parse(str(rules)).predict(X) == pytest.approx(means, abs=10)
+    assert "!=" not in text(ColonyRegressor(negations=False).fit(X, orders))
 
 
 def test_a_set_names_as_many_values_as_pay():

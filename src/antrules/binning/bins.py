@@ -48,21 +48,37 @@ class RangeBins:
         return time_between(low, high)
 
     def conditions(
-        self, first: int, last: int, or_missing: bool, equalities: bool = True
+        self,
+        first: int,
+        last: int,
+        or_missing: bool,
+        equalities: bool = True,
+        negations: bool = False,
     ) -> tuple[Condition, ...]:
         """Select bins `first` to `last`, inclusive; none of them if `first` > `last`.
 
-        A monotone column must do without `equalities`, which bound it on both sides.
+        A monotone column must do without `equalities`, which bound it on both sides. With
+        `negations`, a range that leaves out only words says so, and names no threshold for that.
         """
         name = self.column.name
         if first > last:
             return (Condition(name, Op.MISSING),)
         if equalities and first == last and self._is_one_number(first):
             return (Condition(name, Op.IN, (int(self.lows[first - 1]),), or_missing),)
+        if equalities and last < self.n_bins - 1 and (words := self._words(first, last)):
+            return (Condition(name, Op.IN, words, or_missing),)
         bounds = [self._bound(first - 1, True)] if first > 1 else []
         bounds += [self._bound(last, False)] if last < self.n_bins - 1 else []
         tests = tuple(Condition(name, op, (value,), or_missing) for op, value in bounds)
+        if equalities and negations and first > 1 and (words := self._words(1, first - 1)):
+            tests = (Condition(name, Op.NOT_IN, words, or_missing), *tests[1:])
         return tests if tests or or_missing else (Condition(name, Op.PRESENT),)
+
+    def _words(self, first: int, last: int) -> tuple[Value, ...]:
+        """The codes in some bins, if those hold nothing but words among the column's numbers."""
+        low, high = self.lows[first - 1], self.highs[last - 1]
+        codes = sorted(code for _, code in self.column.words if code < 0 and low <= code <= high)
+        return tuple(codes) if codes and (codes[0], codes[-1]) == (low, high) else ()
 
     @property
     def is_plain_number(self) -> bool:

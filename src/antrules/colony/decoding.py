@@ -1,6 +1,6 @@
 """From packed rules to conditions in the user's terms, with each column's tests merged."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -17,11 +17,12 @@ from antrules.colony.engine.packing import (
     NOT_IN,
     unpack,
 )
+from antrules.constraints.structural import Constraints
 from antrules.model.conditions import Condition
 
 
 def decode(
-    rules: np.ndarray, columns: Sequence[Bins], monotone: Container[str]
+    rules: np.ndarray, columns: Sequence[Bins], constraints: Constraints
 ) -> list[tuple[Condition, ...]]:
     """The conditions of each rule of a list, without its default."""
 
@@ -29,7 +30,7 @@ def decode(
     def merged(packed: tuple[int, ...]) -> tuple[Condition, ...]:
         bins = columns[packed[0] >> COLUMN_SHIFT]
         if isinstance(bins, RangeBins):
-            return _merge_bounds(bins, packed, bins.column.name not in monotone)
+            return _merge_bounds(bins, packed, constraints)
         return _merge_sets(columns, packed)
 
     premises = []
@@ -43,7 +44,7 @@ def decode(
 
 
 def _merge_bounds(
-    bins: RangeBins, packed: Sequence[int], equalities: bool
+    bins: RangeBins, packed: Sequence[int], constraints: Constraints
 ) -> tuple[Condition, ...]:
     first, last, or_missing = 1, bins.n_bins - 1, True
     for _, kind, values, missing_passes in map(unpack, packed):
@@ -52,7 +53,8 @@ def _merge_bounds(
             first = max(first, values[0] + 1)
         elif kind != NOT_IN:
             last = min(last, values[0] if kind == AT_MOST else 0)
-    return bins.conditions(first, last, or_missing, equalities)
+    equalities = bins.column.name not in constraints.monotone
+    return bins.conditions(first, last, or_missing, equalities, constraints.negations)
 
 
 def _merge_sets(columns: Sequence[Any], packed: Sequence[int]) -> tuple[Condition, ...]:

@@ -95,8 +95,8 @@ class ListFitter(ABC):
         if room and rows.columns and not objective.is_constant:
             context = SearchContext(rows, rows.bins, self.support, problem, self.options)
             self.learned = learned = learn(context, objective)
-            columns, monotone = learned.context.rows.columns, problem.constraints.monotone
-            self.premises += decode(learned.found.rules, columns, monotone)
+            columns = learned.context.rows.columns
+            self.premises += decode(learned.found.rules, columns, problem.constraints)
 
     def _within_caps(self) -> list[int]:
         """The rules that fit. The search took each of the user's groups of values for one."""
