@@ -76,6 +76,16 @@ def test_counts_are_never_predicted_below_zero():
         ColonyRegressor(objective="poisson").fit(X, -y)
 
 
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_segment_that_is_just_too_small_takes_in_its_neighbours(side):
+    for random in map(np.random.default_rng, range(5)):
+        X = side * random.permutation(1500)[:, None]
+        y = 5 * (side * X[:, 0] >= 1350) + random.normal(size=1500)
+        model = ColonyRegressor(min_support=160, max_conditions=1).fit(X, y)
+        assert np.bincount(model.rules_.apply(X)).min() >= 160
+        assert model.score(X, y) > 0.25  # the next cut may be 150 rows further on
+
+
 def test_constraints_hold():
     X, y = houses(2000)
     y += 200 * np.sin(X.x2 / 10)

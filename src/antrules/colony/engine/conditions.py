@@ -7,6 +7,7 @@ from antrules.colony import tuning
 from antrules.colony.engine.packing import (
     ABOVE,
     AT_MOST,
+    BINS,
     COLUMN_SHIFT,
     IN,
     KIND_SHIFT,
@@ -86,6 +87,17 @@ def best_condition(
             if bins and net > best:
                 best, chosen = net, pack(column, kind, bins, or_missing)
     return best, chosen
+
+
+@subkernel
+def loosened(features: Features, condition: int) -> int:
+    """A threshold that lets one more bin pass, if that is not the last."""
+    kind, bin = condition >> KIND_SHIFT & 3, condition & BINS
+    if condition == NO_CONDITION or kind >= IN:
+        return NO_CONDITION
+    step = 1 if kind == AT_MOST else -1
+    n_bins = features.layout[condition >> COLUMN_SHIFT, N_BINS]
+    return condition + step if 0 < bin + step < n_bins - 1 else NO_CONDITION
 
 
 @subkernel

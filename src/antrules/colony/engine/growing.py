@@ -5,7 +5,7 @@ import numpy as np
 from antrules.binning.bins import FIRST_CATEGORY_BIN
 from antrules.colony import tuning
 from antrules.colony.engine.candidates import draw_candidate
-from antrules.colony.engine.conditions import NO_CONDITION, best_by_foil_gain
+from antrules.colony.engine.conditions import NO_CONDITION, best_by_foil_gain, loosened
 from antrules.colony.engine.packing import (
     ABOVE,
     AT_MOST,
@@ -104,23 +104,29 @@ def grow_rule(scratch: Scratch, settings: MoveSettings, room: int) -> int:
             features, goal.allowed[candidate], seed_row, scratch.last_column[0], stream
         )
     seed_row = seed_row if uniform(stream) < tuning.SEEDED else -1
-    best, best_length, cost = -np.inf, 0, 0.0
+    best, best_length, cost, is_loosened = -np.inf, 0, 0.0, False
     while True:
         length = rule[LENGTH]
         if condition != NO_CONDITION:
             select(features, condition, tests[length])
-            rule[FIRST + length] = condition
-            length = rule[LENGTH] = length + 1
-            cost += settings.penalty * condition_nats(features, condition)
+            rule[FIRST + length], length = condition, length + 1
         conjoin(tests, tests[REACH], length, length, as_int(ALL))
         if not has_support(tests[ALL], goal.support, scratch.limits.min_support):
-            break
+            # Rather than come to nothing, it takes in the next rows until it has enough.
+            condition, is_loosened = loosened(features, condition), True
+            scratch.work[0] += tests.shape[1]
+            if best > 0 or condition == NO_CONDITION:
+                break
+            continue
+        rule[LENGTH] = length
+        cost += settings.penalty * condition_nats(features, condition) if length else 0.0
         n_rows = call_int(steps[LIST_CHANGES], (scratch, candidate, scratch.limits.sample // 2))
         gain, loss = scratch.totals[GAINS], scratch.totals[LOSSES]
         if length and gain - settings.loss_weight * loss - cost > best:
             best, best_length = gain - settings.loss_weight * loss - cost, length
         if (
-            length == min(room, LONGEST_RULE)
+            is_loosened
+            or length == min(room, LONGEST_RULE)
             or gain - cost <= best
             or 2 * gain <= cost
             or 2 * length * settings.loss_weight * loss < cost
