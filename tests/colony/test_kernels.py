@@ -1,10 +1,13 @@
 from itertools import combinations
+from random import Random
+from threading import Event
 
 import numpy as np
 import pytest
 
 from antrules.colony import tuning
 from antrules.colony.engine.conditions import best_condition
+from antrules.colony.engine.criteria import FixedPenalty
 from antrules.colony.engine.deciding import deciding
 from antrules.colony.engine.histograms import fill_histogram, list_changes
 from antrules.colony.engine.packing import (
@@ -22,6 +25,7 @@ from antrules.colony.engine.pheromone import lay_pheromone
 from antrules.colony.engine.problem import HAS_ORDER, N_BINS, bitsets, condition_nats, select
 from antrules.colony.engine.rowsets import sample_rows
 from antrules.colony.engine.scratch import ALL, GAINS, LOSSES, NET
+from antrules.colony.engine.search import Search, Solution
 from antrules.colony.engine.state import RANK
 from antrules.compiled.jit import kernel
 from tests.colony import naive
@@ -238,6 +242,17 @@ def test_a_list_that_was_remembered_comes_back_whole():
     editor.remove(2)
     first, state = naive.matches(editor.rules(), bins).argmax(axis=0), editor._state
     assert (state.slots[RANK][state.owners[:200]] == first).all()
+
+
+def test_a_rule_that_others_have_left_too_thin_is_mended():
+    editor, bins, _ = naive.random_editor(0)
+    rules = np.vstack([default_only(1), default_only(2), default_only(0)])
+    rules[:2, LENGTH], rules[:2, FIRST] = 1, [pack.py_func(0, ABOVE, bin, False) for bin in (4, 6)]
+    editor.load(rules)
+    assert editor.are_thin().tolist() == [False, True, False]
+    search = Search(editor, FixedPenalty(0.1), Random(0), 2, True, Event())
+    mended = search.with_support(Solution(rules, editor.regret, editor.nats, 0)).rules
+    assert len(set(naive.matches(mended, bins).argmax(axis=0))) == len(mended) > 1
 
 
 def test_pheromone_moves_towards_the_columns_that_a_list_uses():

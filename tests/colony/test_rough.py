@@ -41,8 +41,9 @@ def test_a_mean_that_rests_on_one_amount_is_not_believed():
     assert rows @ lucky == pytest.approx(rows @ means)
 
 
-def test_a_large_constant_in_the_amounts_changes_no_rule():
-    X = rough_tables.gaussian_columns(random := np.random.default_rng(0), 1500, 3)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_large_constant_in_the_amounts_changes_no_rule(seed):
+    X = rough_tables.gaussian_columns(random := np.random.default_rng(seed), 1500, 3)
     y = (8 * X.x0 + 4 * X.x1 + 4 * random.normal(size=len(X))).round()
     fit = ColonyRegressor(objective="squared_error").fit
     plain, shifted = fit(X, y).rules_, fit(X, y + 1e11).rules_

@@ -28,7 +28,7 @@ class Learned:
 def learn(real: SearchContext, objective: Objective) -> Learned:
     teacher = objective.teacher(real.problem.job) if real.options.teacher else None
     learned = _searched(real, objective, teacher)
-    return replace(learned, found=learned.search.with_supported_default(learned.found))
+    return replace(learned, found=learned.search.with_support(learned.found))
 
 
 def _searched(real: SearchContext, objective: Objective, teacher: Teacher | None) -> Learned:

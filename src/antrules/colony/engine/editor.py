@@ -35,11 +35,11 @@ class ListEditor:
     def rules(self) -> np.ndarray:
         return self._state.rules.take(self._state.slots[ORDER, : self.n_rules + 1], axis=0)
 
-    def has_thin_default(self) -> bool:
-        """Whether the default decides fewer rows than a rule must."""
-        support = self.goal.support
-        decided = self._state.owners[: len(support)] == DEFAULT_SLOT
-        return bool(support @ decided < self.limits.min_support)
+    def are_thin(self) -> np.ndarray:
+        """Whether each rule, and last the default, decides fewer rows than it must."""
+        state, support = self._state, self.goal.support
+        by_slot = np.bincount(state.owners[: len(support)], support, len(state.rules))
+        return by_slot[state.slots[ORDER, : self.n_rules + 1]] < self.limits.min_support
 
     def load(self, rules: np.ndarray) -> None:
         state, default = self._state, rules[-1, CANDIDATE]

@@ -79,14 +79,20 @@ class Search:
         self._budget = budget
         return self._improve(best, budget)
 
-    def with_supported_default(self, found: Solution) -> Solution:
-        """If the default has too few rows, the last rule becomes it, and those rows seek a rule."""
+    def with_support(self, found: Solution) -> Solution:
+        """Mend a list in which other rules have left one, or the default, with too few rows.
+
+        Such a rule is revised or dropped. The last rule takes the place of such a default.
+        """
         editor = self.editor
         editor.load(found.rules)
-        if len(found.rules) == 1 or not editor.has_thin_default():
+        self._set_penalty(found, 1)
+        if editor.are_thin()[:-1].any():
+            self._local_search(everything=True)
+            found = self._solution()
+        if len(found.rules) == 1 or not editor.are_thin()[-1]:
             return found
         editor.load(np.vstack([found.rules[:-2], default_only(found.rules[-2, CANDIDATE])]))
-        self._set_penalty(found, 1)
         editor.grow(_MENDING_ATTEMPTS)
         self._local_search()
         return self._solution()

@@ -13,6 +13,7 @@ from antrules.colony.teachers.amounts import AmountTeacher
 from antrules.colony.teachers.soft_labels import SoftLabels
 from antrules.compiled.job import Job
 from antrules.stats.credibility import segment_amounts
+from antrules.stats.links import IDENTITY
 from antrules.stats.losses import Loss
 from antrules.stats.outliers import usual_range
 from antrules.stats.units import Units
@@ -42,6 +43,9 @@ class AmountObjective:
         self.is_constant = not len(ordered) or ordered[0] == ordered[-1]
         if self.is_constant:
             return
+        # Measured from one of their own, amounts give the same rules whatever is added to them all.
+        self._origin = ordered[len(ordered) // 2] if loss.link is IDENTITY else 0.0
+        amounts, ordered = self.amounts - self._origin, ordered - self._origin
         limits = ordered[0], ordered[-1]
         self.units = units = Units.of_amounts(amounts, rows.weights, loss.link, limits)
         self.standard = ((amounts.clip(*limits) - units.centre) / units.spread).astype(np.float32)
@@ -117,7 +121,8 @@ class AmountObjective:
         return ResidualPenalty(self.penalty / self.detail, per_regret / self.detail)
 
     def _judged_by(self, factors: np.ndarray, criterion: Criterion) -> Utility:
-        return Utility(self.loadings, factors, criterion, self.candidates[:, None], True)
+        amounts = self._origin + self.candidates[:, None]
+        return Utility(self.loadings, factors, criterion, amounts, True)
 
     def summarise(self, deciding: np.ndarray, n_rules: int, support: np.ndarray) -> Summary:
         """Each rule's amount goes no further, and has no more digits, than its rows bear out."""
