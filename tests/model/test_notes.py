@@ -51,3 +51,12 @@ def test_a_refit_renews_the_notes_and_keeps_what_a_person_wrote(before, third, r
     rewritten = with_new_counts(text, card)
     assert Scorecard.parse(rewritten) == card
     assert "x  # a comment\n  " in rewritten
+
+
+@pytest.mark.parametrize(("n_rows", "note"), [(3, None), (12, None), (60, REVERSED)])
+def test_a_few_rows_without_an_event_are_no_objection(n_rows, note):
+    head = CARD[: CARD.index("x  #")]
+    card = Scorecard.parse(f'{head}job\n  "fixed"  0\n  other or missing  2\n')
+    X = pd.DataFrame({"job": ["fixed"] * 500 + ["odd"] * n_rows})
+    y = ["bad"] * 75 + ["good"] * (425 + n_rows)
+    assert card.refit(X, y).characteristics[0].note == note

@@ -7,6 +7,8 @@ import numpy as np
 
 from antrules.model.additive import AdditiveModel
 from antrules.model.characteristics import Characteristic, Role
+from antrules.model.inspection.keeping import usual_min_rows
+from antrules.stats.metrics import ratio
 
 Card = TypeVar("Card", bound=AdditiveModel)
 ZIGZAG = "changes direction more than once"
@@ -30,12 +32,12 @@ def objections(card: AdditiveModel) -> list[list[str]]:
     """To each column of a counted card. With many classes, the middle ones turn by nature."""
     if card.by_class:
         return [[] for _ in card.spans]
-    by_column, (all_means, all_variances) = [], _means(card)
+    by_column, figures = [], _figures(card)
     for column, span in zip(card.characteristics or (), card.spans, strict=True):
-        places = _in_order(card, column, all_means[span])
+        places = _in_order(card, column, figures[1, span])
         signs = np.sign(np.diff([column.bins[at].points for at in places]))
-        means, variances = all_means[span][places], all_variances[span][places]
-        limits = _STANDARD_ERRORS * np.sqrt(variances[1:] + variances[:-1])
+        rows, means, variances = figures[:, span][:, places]
+        limits = _STANDARD_ERRORS * _errors_of_steps(card, rows, means, variances)
         found = [ZIGZAG] * bool(np.count_nonzero(np.diff(signs[signs != 0])) > 1)
         found += [REVERSED] * bool(not column.is_curve and any(-signs * np.diff(means) > limits))
         by_column.append(found)
@@ -53,14 +55,29 @@ def _in_order(card: AdditiveModel, column: Characteristic, means: np.ndarray) ->
     return sorted(counted, key=lambda at: column.bins[at].points)
 
 
-def _means(card: AdditiveModel) -> tuple[np.ndarray, np.ndarray]:
-    """Each line's rate or mean amount, and its sampling variance. NaN where that is unknown."""
+def _figures(card: AdditiveModel) -> np.ndarray:
+    """Each line's rows, its rate or mean amount, and their variance. NaN where that is unknown."""
     counts = np.array(card.current_counts(), np.float64)
     rows, names = card.kind.rows(counts), card.kind.count_names
-    with np.errstate(divide="ignore", invalid="ignore"):
-        if classes := card.target.classes:
-            rates = counts[:, classes.index(card.scored_label)] / rows
-            return rates, rates * (1 - rates) / rows
-        if "sd" in names:
-            return counts[:, names.index("mean")], np.square(counts[:, names.index("sd")]) / rows
-    return np.full(len(rows), np.nan), np.full(len(rows), np.nan)
+    means = variances = np.full(len(rows), np.nan)
+    if classes := card.target.classes:
+        means = ratio(counts[:, classes.index(card.scored_label)], rows)
+    elif "sd" in names:
+        means, variances = counts[:, names.index("mean")], counts[:, names.index("sd")] ** 2
+    # A bin of fewer rows has no points of its own.
+    least = card.goal.min_support or usual_min_rows(card.n_rows, len(classes) or 1)
+    return np.where(rows >= least, [rows, means, variances], np.nan)
+
+
+def _errors_of_steps(
+    card: AdditiveModel, rows: np.ndarray, means: np.ndarray, variances: np.ndarray
+) -> np.ndarray:
+    """Of the difference between each two neighbours. Rates are pooled, as one may be 0 or 1."""
+    if not card.target.classes:
+        return np.sqrt(_in_pairs(variances / rows))
+    pooled = _in_pairs(rows * means) / _in_pairs(rows)
+    return np.sqrt(pooled * (1 - pooled) * _in_pairs(1 / rows))
+
+
+def _in_pairs(values: np.ndarray) -> np.ndarray:
+    return values[1:] + values[:-1]
