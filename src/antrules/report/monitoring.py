@@ -1,6 +1,7 @@
 """The page that shows whether later rows still look like those that a model was counted on."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -48,7 +49,7 @@ def monitoring_document(check: Check, model: Model, sources: Sequence[Source] = 
 def sources_of(check: Check, model: Model) -> list[Source]:
     """A check keeps no rows, so they are known by their figures until a file is named."""
     detail = formats.counted(check.rows + check.unlabelled, "row")
-    digest = hashlib.sha256(check.to_json().encode()).hexdigest()
+    digest = hashlib.sha256(json.dumps(check.document()).encode()).hexdigest()
     return [Source.of_model("Model", model), Source("Data", detail, digest, "its figures")]
 
 
