@@ -50,10 +50,9 @@ def edits_of(model):
         yield "line", {"place": 2, "edit": "drop"}
         return
     place = [column["name"] for column in model["columns"]].index("x0")
-    yield (
-        "column",
-        {"place": place, "edit": "merge", "bin": 1 + (len(model["columns"][place]["bins"]) > 3)},
-    )
+    is_line = len(model["columns"][place]["bins"]) <= 3  # which has no knot to spare
+    change = {"edit": "split", "bin": 0} if is_line else {"edit": "merge", "bin": 2}
+    yield "column", {"place": place, **change}
     yield "column", {"place": place, "edit": "points", "bin": 1, "text": "1"}
     yield "column", {"place": place, "edit": "drop"}
 

@@ -1,7 +1,7 @@
 """Actual amounts against those that a model of rates expects: in all, by band and by column."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -38,21 +38,19 @@ class Experience:
     def of_each(cls, decisions: Decisions, groups: Iterable[Any]) -> list[Self]:
         """A group with few claims understates its own dispersion, so it has at least all rows'."""
         cases, weights, squares = decisions.cases, *_weights(decisions)
-        amounts, expected = cases.y["amount"], cases.y["exposure"] * decisions.predicted
-        parts = np.array([np.ones(len(weights)), cases.y["exposure"], amounts, expected])
+        exposures, amounts = (cases.y[part].copy() for part in ("exposure", "amount"))
+        by_row = weights, squares, exposures, amounts, exposures * decisions.predicted
 
-        def dispersion(rows: Any) -> float:
-            actual = weights[rows] @ amounts[rows]
-            errors = amounts[rows] - expected[rows] * ratio(actual, weights[rows] @ expected[rows])
-            return float(ratio(squares[rows] @ errors**2, actual))
+        def of(weights: Any, squares: Any, exposures: Any, amounts: Any, expected: Any) -> Self:
+            exposure, actual, due = (float(weights @ x) for x in (exposures, amounts, expected))
+            errors = amounts - expected * ratio(actual, due)
+            dispersion = float(ratio(squares @ errors**2, actual))
+            n_rows = int(np.count_nonzero(weights))
+            return cls(n_rows, float(weights.sum()), exposure, actual, due, dispersion)
 
-        overall = dispersion(slice(None))
-        found = []
-        for rows in groups:
-            total, exposure, actual, due = (parts[:, rows] @ weights[rows]).tolist()
-            n_rows, spread = np.count_nonzero(weights[rows]), np.fmax(dispersion(rows), overall)
-            found.append(cls(int(n_rows), total, exposure, actual, due, float(spread)))
-        return found
+        least = of(*by_row).dispersion
+        found = (of(*(part[rows] for part in by_row)) for rows in groups)
+        return [replace(each, dispersion=float(np.fmax(each.dispersion, least))) for each in found]
 
     @property
     def is_shown(self) -> bool:
@@ -108,7 +106,13 @@ class Portfolio:
 
         def by(column: Table) -> dict[str, Experience]:
             groups = _without_small(subgroups(column, N_RANGES))
-            found = dict(zip(groups, Experience.of_each(lead, groups.values()), strict=True))
+            found = dict(
+                zip(
+                    groups,
+                    Experience.of_each(lead, map(np.flatnonzero, groups.values())),
+                    strict=True,
+                )
+            )
             return found if sum(each.is_shown for each in found.values()) > 1 else {}
 
         names = [*_inputs(model, lead)][:MOST_COLUMNS]
