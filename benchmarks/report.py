@@ -68,7 +68,7 @@ def main():
     measured = megabytes if given.memory else partial(seconds, clock=clock)
     threadpool_limits(1)
     for kind, form in product(given.kinds, given.forms):
-        warm = pages(kind, form, 400, 20)
+        warm = pages(kind, form, 2000, 20)
         warm("page", 1), warm("monitor", 1)  # which compiles the templates
         for n_rows in map(int, given.rows):
             page, figures = pages(kind, form, n_rows, given.columns), []

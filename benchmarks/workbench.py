@@ -101,7 +101,7 @@ def main():
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for kind, form in product(given.kinds.split(","), given.forms.split(",")):
-            opened(learner(kind, form), generated(kind, 400), folder)  # which loads the kernels
+            opened(learner(kind, form), generated(kind, 2000), folder)  # which loads the kernels
             for n_rows in filter(None, given.rows.split(",")):
                 time_edits(
                     kind, form, generated(kind, int(n_rows), given.columns), folder, given.all
