@@ -12,7 +12,8 @@ from antrules.model.kinds import kind_of
 from antrules.model.kinds.measures import Predictions
 from antrules.report.shares import Share
 
-Overall, OfLine = TypeVar("Overall"), TypeVar("OfLine")
+Overall = TypeVar("Overall")
+OfLine = TypeVar("OfLine")
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,13 +35,15 @@ class Experience:
     dispersion: float
 
     @classmethod
-    def of_each(cls, decisions: Decisions, groups: Iterable[Any]) -> list[Self]:
+    def of_each(cls, decisions: Decisions, groups: Iterable[Any]) -> list["Experience"]:
         """A group with few claims understates its own dispersion, so it has at least all rows'."""
         cases, weights, squares = decisions.cases, *_weights(decisions)
         exposures, amounts = (cases.y[part].copy() for part in ("exposure", "amount"))
         by_row = weights, squares, exposures, amounts, exposures * decisions.predicted
 
-        def of(weights: Any, squares: Any, exposures: Any, amounts: Any, expected: Any) -> Self:
+        def of(
+            weights: Any, squares: Any, exposures: Any, amounts: Any, expected: Any
+        ) -> Experience:
             exposure, actual, due = (float(weights @ x) for x in (exposures, amounts, expected))
             errors = amounts - expected * ratio(actual, due)
             dispersion = float(ratio(squares @ errors**2, actual))
