@@ -18,15 +18,16 @@ def random_table(seed, n_rows=150, holes=0.1):
     """X, y and weights: none, one for each class, or uneven, as the seed has it."""
     rng = np.random.default_rng(seed)
     y = rng.integers(2 + seed % 3, size=n_rows)
-    X = pd.DataFrame(
-        {
-            "fine": (y + rng.normal(size=n_rows) * 0.6).round(2),
-            "coarse": (y * rng.integers(3, size=n_rows) + rng.integers(3, size=n_rows)) * 1.0,
-            "colour": np.array(list("rgbkw"))[(y + rng.integers(3, size=n_rows)) % 5],
-            "side": rng.choice(["left", "right"], n_rows),
-            "shape": np.array(list("xyz"))[y * rng.integers(2, size=n_rows) % 3],
-        }
-    ).mask(rng.random((n_rows, 5)) < holes)
+    columns = {
+        "fine": (y + rng.normal(size=n_rows) * 0.6).round(2),
+        "coarse": (y * rng.integers(3, size=n_rows) + rng.integers(3, size=n_rows)) * 1.0,
+        "colour": np.array(list("rgbkw"), object)[(y + rng.integers(3, size=n_rows)) % 5],
+        "side": rng.choice(np.array(["left", "right"], object), n_rows),
+        "shape": np.array(list("xyz"), object)[y * rng.integers(2, size=n_rows) % 3],
+    }
+    for values, is_missing in zip(columns.values(), holes > rng.random((n_rows, 5)).T, strict=True):
+        values[is_missing] = np.nan
+    X = pd.DataFrame(columns)
     return X, y, [None, y + 1, rng.integers(1, 4, n_rows), None][seed % 4]
 
 
@@ -60,6 +61,7 @@ def counts_of(encoded, mask):
 
 
 def entropy(counts):
+    counts = list(map(float, counts))
     return -sum(c / sum(counts) * math.log2(c / sum(counts)) for c in counts if c)
 
 
@@ -68,6 +70,11 @@ def sensitivity_specificity(counts, totals):
     tp, fp = counts[label], counts.sum() - counts[label]
     fn, tn = totals[label] - tp, totals.sum() - totals[label] - fp
     return tp * tn / ((tp + fn) * (tn + fp)) if tp + fn and tn + fp else 0.0
+
+
+def is_boundary(values, classes, low, high):
+    """Whether the rows of two neighbouring values are of more than one class."""
+    return len(set(classes[(values == low) | (values == high)].tolist())) > 1
 
 
 def mdl_parts(values, classes, weights, least=0, insist=False):
@@ -81,7 +88,7 @@ def mdl_parts(values, classes, weights, least=0, insist=False):
         best, distinct = (1e-9, None, None), np.unique(values[rows])
         for low, high in pairwise(distinct):
             lower, upper = rows[values[rows] <= low], rows[values[rows] > low]
-            boundary = len(set(classes[rows[np.isin(values[rows], (low, high))]])) > 1
+            boundary = is_boundary(values[rows], classes[rows], low, high)
             sizes = weights[lower].sum(), weights[upper].sum()
             rest = sizes[0] * entropy(counts(lower)) + sizes[1] * entropy(counts(upper))
             if boundary and min(sizes) >= least and whole - rest / n > best[0] + 1e-9:

@@ -1,6 +1,7 @@
 """Users' functions in place of the built-in parts, and searches of one's own."""
 
 import math
+from functools import cache
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from tests.published import naive
 from tests.published.naive import encoded_of, random_table
 
 
+@cache
 def fitted(learner, **parameters):
     X, y, _ = random_table(1, 300)
     target = X.pop("fine").fillna(0) if "Regressor" in learner else y

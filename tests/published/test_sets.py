@@ -75,11 +75,11 @@ def best_side(encoded, rows, column, label):
     distinct = np.unique(levels[rows])
     for low, high in zip(distinct, distinct[1:]):  # noqa: B905, RUF007
         both = rows & (levels <= low), rows & (levels > low)
-        is_boundary = len(set(classes[rows & np.isin(levels, (low, high))])) > 1
+        is_boundary = naive.is_boundary(levels[rows], classes[rows], low, high)
         sides += both * bool(is_boundary and min(weights[side].sum() for side in both) >= least)
 
     def rank(side):
-        hits = naive.counts_of(encoded, side)[label]
+        hits = weights[side & (classes == label)].sum()
         return round((hits > 0) * (hits + 1) / (weights[side].sum() + k), 10), hits
 
     return max(sides, key=rank)

@@ -36,7 +36,7 @@ class Twin:
         return naive.counts_of(self.encoded, rows)
 
     def disorder(self, parts):
-        return sum(self.counts(part).sum() * naive.entropy(self.counts(part)) for part in parts)
+        return sum(each.sum() * naive.entropy(each) for each in map(self.counts, parts))
 
     def split(self, rows, column):
         """The branches without missing values, and the number of cuts that were tried."""
@@ -49,7 +49,7 @@ class Twin:
         for low, high in pairwise(np.unique(levels[known])):
             cut = (low + high - 1) // 2
             tests = [(levels > 0) & (levels <= cut), levels > cut]
-            mixed = np.count_nonzero(self.counts(known & np.isin(levels, (low, high)))) > 1
+            mixed = naive.is_boundary(levels[known], self.encoded.training.y[known], low, high)
             if mixed and min(self.counts(rows & test).sum() for test in tests) >= least:
                 options.append((round(self.disorder(rows & test for test in tests), 7), tests))
         left, tests = min(options, key=lambda option: option[0], default=(math.inf, []))
