@@ -13,7 +13,9 @@ from antrules.compiled.calls import addresses_of
 from antrules.compiled.job import Job
 from antrules.compiled.packed import packed
 from antrules.published.ant_miner.construction import build_rule
+from antrules.published.ant_miner.drawing import ask_user
 from antrules.published.ant_miner.extras import Running, VertexSets, unused
+from antrules.published.ant_miner.feasibility import refuse_by_bitsets, refuse_by_rows
 from antrules.published.ant_miner.iterations import run_steps
 from antrules.published.ant_miner.pairs import Pairs, in_pairs
 from antrules.published.ant_miner.remaining import update_kept
@@ -46,6 +48,7 @@ _BITSET = uint64[::1]
 # The result of a part, and what it takes after the workspace, if that is not (int64, int64).
 _SIGNATURES = {
     "cut": (int64, _BITSET, int64, int64),
+    "ask": (int64, int64, int64, int64),
     "split": (int64, int64, int64),
     "amount_quality": (float64, _BITSET, _BITSET),
 }
@@ -103,6 +106,10 @@ class Colony:
         kind, parts = numba.typeof(packed(drafts[0])), dict(design.parts)
         if len(drafts[0].pairs.kept):
             parts["update_kept"] = update_kept
+        if parts.get("build") is build_rule:
+            parts["refuse"] = refuse_by_bitsets if encoded.cases.is_small else refuse_by_rows
+        if parts["choose"].code:
+            parts["ask"] = ask_user
         self._pruner = parts["pruner"] = _pruner_slot(kind).choose(pruner)
         codes = {name: each.code for name, each in parts.items() if isinstance(each, Chosen)}
         built_in = tuple((name, each) for name, each in parts.items() if name not in codes)

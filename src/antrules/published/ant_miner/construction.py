@@ -6,7 +6,6 @@ from antrules.compiled.calls import call_int, part
 from antrules.compiled.jit import as_index, as_int, subkernel
 from antrules.compiled.streams import uniform
 from antrules.published.ant_miner.drawing import UNCACHED, close_column, draw, open_all
-from antrules.published.ant_miner.feasibility import refuse_infeasible
 from antrules.published.ant_miner.pairs import is_kept, weights_of
 from antrules.published.ant_miner.rules import charge_cut, start_rule, try_term
 from antrules.published.ant_miner.solutions import ABOVE_CEILING, ENDED
@@ -51,7 +50,7 @@ def build_rule(work: Workspace, position: int) -> int:
                     weights[as_index(graph.starts[column])] = 0.0
         # After several rejections, one pass over the covered rows may be quicker.
         if refused == 3 and 8 * covered * n_columns < one_by_one:
-            refuse_infeasible(work, length)
+            call_int(work.parts.refuse, (work, length))
             refused += 1
         vertex = draw(work, position, previous, UNCACHED if settings.ceiling else history)
         if vertex == START:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antrules.compiled.calls import call_int
+from antrules.compiled.calls import call_int, part
 from antrules.compiled.jit import as_index, as_int, inlined, subkernel
 from antrules.compiled.lanes import load, spread, store, where
 from antrules.compiled.streams import uniform
@@ -65,8 +65,8 @@ def draw(work: Workspace, position: int, previous: int, history: int) -> int:
         _fill_wheel(work, position, previous, row)
     if not wheel[as_index(len(wheel) - 1)] > 0:
         return START
-    if work.parts.choose:
-        return _choose(work, position, previous, row)
+    if work.parts.ask:
+        return call_int(work.parts.ask, (work, position, previous, as_int(row)))
     vertex = spin(wheel, n_vertices, uniform(ant.stream))
     while ant.weights[as_index(vertex)] == 0:  # only by rounding or overflow
         vertex = (vertex or n_vertices) - 1
@@ -79,9 +79,9 @@ def _fill_wheel(work: Workspace, position: int, previous: int, row: int) -> None
     fill_wheel(work.ant.weights, advantages, work.ant.wheels[row])
 
 
-@subkernel
-def _choose(work: Workspace, position: int, previous: int, row: int) -> int:
-    """By the user's function. Its argument takes the place of a wheel."""
+@part
+def ask_user(work: Workspace, position: int, previous: int, row: int) -> int:
+    """Draw by the user's `choose` function. Its argument takes the place of a wheel."""
     ant, n_vertices = work.ant, len(work.graph.terms)
     advantages, chances = (
         ant.advantages[_row_of_advantages(work, position, previous)],

@@ -1,4 +1,7 @@
-"""Refusing, all at once, the vertices that would leave a rule too few cases or remove none."""
+"""Refusing, all at once, the vertices that would leave a rule too few cases or remove none.
+
+That is after the rule's first `length` terms. Further terms cannot help such vertices.
+"""
 
 import math
 from typing import Any
@@ -7,7 +10,8 @@ import numpy as np
 from llvmlite import ir
 
 from antrules.compiled.bits import intrinsic
-from antrules.compiled.jit import as_index, as_int, inlined, subkernel
+from antrules.compiled.calls import part
+from antrules.compiled.jit import as_index, as_int, inlined
 from antrules.compiled.lanes import load, spread, store, where
 from antrules.published.ant_miner.pairs import COPIES
 from antrules.published.ant_miner.roulette import WIDTH, at_most
@@ -18,15 +22,11 @@ from antrules.published.common.tally import list_once
 from antrules.published.common.terms import term_parts
 
 
-@subkernel
-def refuse_infeasible(work: Workspace, length: int) -> None:
-    """After the rule's first `length` terms. Further terms cannot help such vertices."""
-    covered, least = work.ant.prefixes[length], work.settings.min_cases - TINY
+@inlined
+def _limits(work: Workspace, length: int) -> tuple[float, float]:
+    """A vertex must leave at least the first weight of cases, and less than the second."""
     too_many = work.ant.coverage[length, COVERED] - TINY if work.settings.stop_early else math.inf
-    if work.cases.is_small:
-        _refuse_by_bitsets(work, covered, least, too_many)
-    else:
-        _refuse_by_rows(work, covered, least, too_many)
+    return work.settings.min_cases - TINY, too_many
 
 
 @intrinsic
@@ -45,9 +45,10 @@ def _count_common(typing_context: Any, one: Any, other: Any, like: Any) -> Any:
     return like(one, other, like), generate
 
 
-@inlined
-def _refuse_by_bitsets(work: Workspace, covered: np.ndarray, least: float, too_many: float) -> None:
-    """Count the cases of eight vertices at a time."""
+@part
+def refuse_by_bitsets(work: Workspace, length: int) -> int:
+    """For a small table: count the cases of eight vertices at a time."""
+    covered, (least, too_many) = work.ant.prefixes[length], _limits(work, length)
     cases, weights, vertex_sets, zeros = work.cases, work.ant.weights, work.vertex_sets, spread(0.0)
     for block in range(len(vertex_sets.open_flags)):
         if vertex_sets.open_flags[block] == 2**WIDTH - 1:
@@ -61,10 +62,12 @@ def _refuse_by_bitsets(work: Workspace, covered: np.ndarray, least: float, too_m
         is_kept = at_most(spread(least), support) & ~at_most(spread(too_many), support)
         is_kept |= vertex_sets.open_flags[block]
         store(weights, block * WIDTH, where(is_kept, load(weights, block * WIDTH), zeros))
+    return 0
 
 
-@inlined
-def _refuse_by_rows(work: Workspace, covered: np.ndarray, least: float, too_many: float) -> None:
+@part
+def refuse_by_rows(work: Workspace, length: int) -> int:
+    covered, (least, too_many) = work.ant.prefixes[length], _limits(work, length)
     cases, graph, tally, ant = work.cases, work.graph, work.tally, work.ant
     support, weights = ant.support, ant.weights
     n_rows = list_once(cases, covered, digest(covered), tally)
@@ -83,6 +86,7 @@ def _refuse_by_rows(work: Workspace, covered: np.ndarray, least: float, too_many
                 weight, support[level, each] = weight + support[level, each], 0.0
             if start <= vertex < stop:
                 weights[as_index(vertex)] *= (weight >= least) & (weight < too_many)
+    return 0
 
 
 @inlined

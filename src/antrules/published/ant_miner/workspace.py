@@ -40,6 +40,8 @@ class Parts(NamedTuple):
 
     construct: int = 0  # (work, ant's number): build a whole solution
     build: int = 0  # (work, position in the list) -> length: build a rule
+    refuse: int = 0  # (work, length): close the vertices that cannot extend a rule
+    ask: int = 0  # (work, position, previous vertex, row of `ant.wheels`) -> what `choose` picks
     prune: int = 0  # (work, length) -> length
     rate: int = 0  # (work, 0): set the heuristic of every vertex
     mark: int = 0  # (work, ant's number): flag the pheromone that its solution used
