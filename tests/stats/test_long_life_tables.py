@@ -36,6 +36,16 @@ def test_parts_add_up_however_the_rows_are_cut(edges, late):
         np.testing.assert_array_equal(getattr(parts, name), getattr(whole, name))
 
 
+def test_stacked_tables_give_the_risks_of_each():
+    y, at = cohort(late=True, n_rows=200), [0, 2, 8, 99]
+    tables = LifeTable.of_each([y["time"] < 4, y["event"], y["time"] > 1], y)
+    stacked = LifeTable.stacked(tables)
+    np.testing.assert_array_equal(stacked.risk(at), [each.risk(at) for each in tables])
+    np.testing.assert_array_equal(stacked.is_known(at), [each.is_known(at) for each in tables])
+    assert stacked.is_known(at).any(axis=1).all()
+    assert not stacked.is_known(at).all()
+
+
 def test_whole_days_stay_exact():
     days = np.arange(1, 40 * 365)
     y = SURVIVAL.read({"time": days, "event": days > 0})[1]

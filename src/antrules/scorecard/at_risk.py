@@ -24,6 +24,7 @@ FOR_HAZARDS = tuning.FOR_RISK._replace(
     interaction=1.25,
     turn=4.0,
     least_real_share=0.0,
+    pace=tuning.FOR_RISK.pace._replace(settled=4.0, early_rounds=1),
     plain_loss=0.025,
     final_real_share=0.0,
     priors=tuning.Priors(
@@ -43,6 +44,7 @@ FOR_RATES = FOR_HAZARDS._replace(
     spread=0.15,
     least_real_share=0.1,
     trust=0.00002,
+    pace=tuning.FOR_RISK.pace,
 )
 # A few large claims easily suggest a bin or an interaction.
 FOR_COSTS = FOR_RATES._replace(spread=0.5, interaction=3.0)

@@ -1,6 +1,6 @@
 """Risks over time from censored rows. `y` has the fields `time`, `event` and `entry`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
@@ -62,6 +62,13 @@ class LifeTable:
 
         return [*map(table, groups)]
 
+    @classmethod
+    def stacked(cls, tables: Sequence["LifeTable"]) -> "LifeTable":
+        """Of groups of the same rows. Its `risk` and `is_known` then have a row for each."""
+        columns = zip(*((each.events, each.exits, each.entries) for each in tables), strict=True)
+        events, exits, entries = map(np.array, columns)
+        return cls(tables[0].times, events, exits, entries, tables[0].digits)
+
     def __add__(self, other: "LifeTable | int") -> "LifeTable":
         if not isinstance(other, LifeTable):  # the 0 that a sum starts from
             return self
@@ -98,13 +105,13 @@ class LifeTable:
     @cached_property
     def at_risk(self) -> np.ndarray:
         """At each of the `times`, with those who leave then."""
-        return np.maximum(np.cumsum((self.exits - self.entries)[::-1])[::-1], self.events)
+        return np.maximum(_from_then_on(self.exits - self.entries), self.events)
 
     @cached_property
     def hazards(self) -> np.ndarray:
         """At each of the `times`, the share of those at risk who have the event."""
         return np.divide(
-            self.events, self.at_risk, np.zeros(len(self.times)), where=self.events > 0
+            self.events, self.at_risk, np.zeros(self.events.shape), where=self.events > 0
         )
 
     def at_risk_by(self, at: Any) -> np.ndarray:
@@ -116,16 +123,18 @@ class LifeTable:
 
     def risk(self, at: Any) -> np.ndarray:
         """Kaplan-Meier's. After the last row has left it stays level: see `is_known`."""
-        return self._risks[self.times.searchsorted(at, "right")]
+        return self._risks.take(self.times.searchsorted(at, "right"), axis=-1)
 
     @cached_property
     def _risks(self) -> np.ndarray:
         """Before any of the `times`, and by each."""
-        return 1 - np.append(1, np.cumprod(1 - self.hazards))
+        at_first = np.zeros((*self.events.shape[:-1], 1))
+        return np.concatenate([at_first, 1 - (1 - self.hazards).cumprod(axis=-1)], axis=-1)
 
     def is_known(self, at: Any) -> np.ndarray:
         """Whether any row was followed so long, or none was left to follow."""
-        return (np.asarray(at) <= self.last_time()) | (self.risk(at) > 1 - _NO_ONE)
+        last = np.where(self.exits > 0, self.times, -np.inf).max(axis=-1, initial=-np.inf)
+        return np.greater_equal.outer(last, at) | (self.risk(at) > 1 - _NO_ONE)
 
     def interval(self, at: Any, level: float = 0.95, z: float | None = None) -> np.ndarray:
         """The low and high end of the risk, from Greenwood's variance on the log-log scale.
@@ -141,8 +150,7 @@ class LifeTable:
 
     def last_time(self, rows: float = 0) -> float:
         """The last at which more than so many rows were still followed; -inf if there is none."""
-        followed = np.cumsum(self.exits[::-1])[::-1]
-        return float(self.times[followed > rows].max(initial=-np.inf))
+        return float(self.times[_from_then_on(self.exits) > rows].max(initial=-np.inf))
 
     def baseline_risk(self, scaled: "LifeTable", at: Any) -> np.ndarray:
         """At a hazard ratio of 1. In `scaled`, the same rows' weights are times their ratios.
@@ -169,6 +177,10 @@ class LifeTable:
 
     def _by(self, at: Any, steps: np.ndarray, first: float) -> np.ndarray:
         return np.append(first, steps)[self.times.searchsorted(at, "right")]
+
+
+def _from_then_on(weights: np.ndarray) -> np.ndarray:
+    return weights[..., ::-1].cumsum(axis=-1)[..., ::-1]
 
 
 def _spans(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

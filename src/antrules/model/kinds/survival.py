@@ -166,13 +166,12 @@ class Survival(Numbers):
         return np.asarray(counts)[..., 0].astype(np.float64)
 
     def counts(self, sums: np.ndarray, centres: np.ndarray) -> Counts:
-        horizons, counts = self.target.horizons, []
-        for (rows, events, table), is_few in zip(sums, are_few(self.rows(sums)), strict=True):
-            risks = np.full(len(horizons), np.nan)
-            if not is_few:
-                risks = np.where(table.is_known(horizons), table.risk(horizons), risks)
-            counts.append(_rounded(rows, np.nan if is_few else events, risks))
-        return tuple(counts)
+        horizons, (rows, events) = self.target.horizons, sums[:, :TABLE].astype(np.float64).T
+        is_few, risks = are_few(rows), np.full((len(rows), len(horizons)), np.nan)
+        if not is_few.all():
+            tables = LifeTable.stacked(sums[~is_few, TABLE].tolist())
+            risks[~is_few] = np.where(tables.is_known(horizons), tables.risk(horizons), np.nan)
+        return tuple(map(_rounded, rows.tolist(), np.where(is_few, np.nan, events).tolist(), risks))
 
     def recorded(self, sums: np.ndarray, centres: np.ndarray) -> dict[str, Any]:
         """The counts are as observed. The curves predict, so they allow for chance."""
