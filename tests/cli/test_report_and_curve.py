@@ -104,6 +104,12 @@ def test_the_curve_gives_a_model_at_each_size_and_overwrites_none(capsys):
     assert "Name a new folder" in capsys.readouterr().err
 
 
+def test_the_curves_models_record_their_weights():
+    pd.read_csv("all.csv").assign(w=0.5 + np.arange(400) % 3).to_csv("all.csv", index=False)
+    assert antrules("curve all.csv -t outcome --weight w --sizes 2 --folds 2 --save-rules s") == 0
+    assert RuleList.load("s/max-2.rules").goal.weight == "w"
+
+
 @pytest.mark.parametrize("kind", ["", "--weight-kind sampling"])
 def test_a_weighted_model_is_tested_with_its_recorded_weight(capsys, kind):
     for name in ("train", "test"):

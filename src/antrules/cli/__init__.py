@@ -49,13 +49,22 @@ Commands:
 
 def main(args: Sequence[str] | None = None) -> int:
     """Run a command, by default the process's own, and return its exit status."""
-    if args is None:
-        args = sys.argv[1:]
-        _prepare_process()
+    if args is not None:
+        return _status_of(list(args))
+    _prepare_process()
+    try:
+        return _status_of(sys.argv[1:])
+    finally:
+        # Python would wait at exit for a study's workers, even for those that are still starting.
+        if (module := sys.modules.get("antrules.experiments.workers")) and module.Workers.current:
+            module.Workers.current.end()
+
+
+def _status_of(args: list[str]) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: note(f"Note: {message}")
-            status = _dispatch(list(args))
+            status = _dispatch(args)
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:

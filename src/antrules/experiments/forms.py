@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import RidgeClassifier
-from sklearn.tree import DecisionTreeRegressor
 
 from antrules.binning.binned import bin_table
 from antrules.errors import AntrulesError
@@ -92,9 +90,13 @@ def _is_promising(fitted: Evaluation, splits: list[Split]) -> bool:
     if not bins.size:
         return False
     if data.classes:  # least squares, as a logistic fit would take longer than the scorecard's
+        from sklearn.linear_model import RidgeClassifier
+
         stand_in = RidgeClassifier(25)
         X = np.hstack([column[:, None] == np.unique(column) for column in bins]).astype(float)
     else:
+        from sklearn.tree import DecisionTreeRegressor
+
         criterion = "poisson" if isinstance(data.coding, Compound) else "squared_error"
         stand_in = DecisionTreeRegressor(
             criterion=criterion, max_leaf_nodes=16, min_samples_leaf=10

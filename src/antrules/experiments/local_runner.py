@@ -107,7 +107,7 @@ class _Queue:
         workers = self.workers = Workers.at_least(self.n_jobs - 1)
 
         def serve() -> None:
-            workers.started.exception()  # until then, no fit is to be kept waiting
+            workers.wait_until_ready()  # until then, no fit is to be kept waiting
             while self._hand_back(self._take(self._batch_size), work):
                 pass
 

@@ -6,7 +6,7 @@ import os
 import signal
 import threading
 import time
-from concurrent.futures import Future
+from contextlib import suppress
 from importlib import import_module
 
 from joblib.externals.loky import ProcessPoolExecutor
@@ -32,7 +32,6 @@ class Workers:
             initargs=[os.getpid()],
             env=_ONE_THREAD,
         )
-        self.started: Future[int] = self.executor.submit(os.getpid)
 
     @classmethod
     def at_least(cls, count: int) -> "Workers":
@@ -40,6 +39,11 @@ class Workers:
             cls.current.end()
         cls.current = cls.current or cls(count)
         return cls.current
+
+    def wait_until_ready(self) -> None:
+        """This starts them, also after idling has ended them. A failure shows at the next task."""
+        with suppress(RuntimeError):
+            self.executor.submit(os.getpid).result()
 
     def end(self) -> None:
         self.executor.shutdown(kill_workers=True)
