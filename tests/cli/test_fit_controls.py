@@ -65,6 +65,13 @@ def test_auto_takes_the_form_that_cross_validates_better(run):
     assert "the only form" in run("fit crisp.csv -t y -a auto --no-validation --max-points 5")
 
 
+def test_auto_validates_its_choice_as_a_plain_fit_would(run):
+    verdicts = {
+        run(f"fit crisp.csv -t y -a {name}").splitlines()[-1] for name in ("auto", "colony")
+    }
+    assert len(verdicts) == 1 and "5-fold" in verdicts.pop()
+
+
 def test_fit_says_when_the_other_form_is_clearly_better(run):
     assert "A scorecard is clearly better" in run("fit adding.csv -t died")
     assert "clearly better" not in run("fit adding.csv -t died -a colony")

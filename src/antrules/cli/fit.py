@@ -62,7 +62,7 @@ def fit(
             raise AntrulesError(f"The algorithm {name} has no colony to --trace.")
         return estimator.set_params(trace=True) if trace else estimator
 
-    labelled = None if data.is_dir() else labelling.read(data)
+    labelled, validated = None if data.is_dir() else labelling.read(data), None
     if labelled is None:
         from antrules.cli.folder import fit_folder
 
@@ -70,7 +70,7 @@ def fit(
     else:
         named = None if learner.is_auto else build(labelled.cases.coding.name)
         note("\n".join(summary(labelled)))
-        estimator = best_form(learner, labelled) if named is None else named
+        estimator, validated = best_form(learner, labelled) if named is None else (named, None)
         with progress_bar("Fitting"):
             estimator.fit(labelled.X, labelled.y, sample_weight=labelled.weights)
     target = labelled.target if labelled else estimator.rules_.target
@@ -93,10 +93,13 @@ def fit(
     if labelled and not skip_validation:
         from antrules.experiments.quick import N_FOLDS, quick_evaluation
 
-        if fitted := quick_evaluation(estimator, labelled.X, labelled.y, labelled.weights):
-            note(f"In {N_FOLDS}-fold cross-validation: {fitted.verdict()}")
+        validated = validated or quick_evaluation(
+            estimator, labelled.X, labelled.y, labelled.weights
+        )
+        if validated:
+            note(f"In {N_FOLDS}-fold cross-validation: {validated.verdict()}")
             if learner.algorithm is None:
-                note_better_form(learner, fitted)
+                note_better_form(learner, validated)
 
 
 def _chose_link(estimator: Any) -> bool:

@@ -13,19 +13,20 @@ if TYPE_CHECKING:
     from antrules.tables.labelled import Labelled
 
 
-def best_form(learner: Learner, labelled: "Labelled") -> Any:
-    """The unfitted learner of the form that cross-validates better."""
+def best_form(learner: Learner, labelled: "Labelled") -> "tuple[Any, Evaluation | None]":
+    """The unfitted learner of the form that cross-validates better, and any figures on all rows."""
     from antrules.experiments.forms import Contest
 
     rivals = learner.forms(labelled.cases.coding.name)
     if len(rivals) == 1:
         ((name, estimator),) = rivals.items()
         note(f"Chose a {FORMS[name]}, the only form that takes these options.")
-        return estimator
+        return estimator, None
     with progress_bar("Choosing the form"):
         contest = Contest.of(rivals, labelled.X, labelled.y, labelled.weights)
     note(f"Chose a {FORMS[contest.winner]}. {contest.summary(FORMS)}")
-    return rivals[contest.winner]
+    figures = contest.evaluations[contest.winner]
+    return rivals[contest.winner], figures if len(figures.data) == len(labelled.X) else None
 
 
 def note_better_form(learner: Learner, fitted: "Evaluation") -> None:
