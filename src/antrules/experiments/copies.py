@@ -37,7 +37,7 @@ def keeping_copies_together(data: Dataset) -> Dataset:
         return data
     if rows.sizes.max() == 1:
         return data
-    labels = np.unique(data.cases.y, return_inverse=True)[1]
+    labels = _numbered(data.cases.y)
     originals = _originals_of_multiples(rows.pattern, labels, data.cases.strata)
     groups = np.where(rows.copied(labels), -1 - rows.pattern, originals)
     return data if (groups == np.arange(len(data))).all() else replace(data, groups=groups)
@@ -78,14 +78,12 @@ class Overlap:
         tables, n = [training.table, test.table], len(training)
         shared = [name for name in training.table.names if name in test.table.positions]
         identifiers = [name for name in shared if _names_rows(training, name)]
-        both = replace(training, groups=None, times=None, test=test)
-        labels = np.unique(
-            np.concatenate([training.cases.y, both.test_cases.y]), return_inverse=True
-        )[1]
+        outcomes = replace(training, groups=None, times=None, test=test).test_cases.y
         rows = _Rows(tables, [name for name in shared if name not in identifiers])
         equal = rows.in_first(n)[n:] > 0
         copies = suspects = np.zeros(len(test), bool)
         if may_overlap and equal.any():
+            labels = _numbered(np.concatenate([training.cases.y, outcomes]))
             whole = _Rows(tables, shared, labels)
             same = whole.in_first(n)[n:] > 0
             if identifiers:  # two files may both count from 1, but then their other values differ
@@ -127,6 +125,15 @@ def new_test_rows(data: Dataset) -> np.ndarray:
     rows = overlap.new_rows()
     overlap.warn()
     return rows
+
+
+def _numbered(y: np.ndarray) -> np.ndarray:
+    """From 0, alike for equal outcomes. Sorting whole records of several parts would be slow."""
+    numbers = np.zeros(len(y), np.intp)
+    for part in [y[name] for name in y.dtype.names] if y.dtype.names else [y]:
+        values, places = np.unique(part, return_inverse=True)
+        numbers = np.unique(numbers * len(values) + places, return_inverse=True)[1]
+    return numbers
 
 
 def _names_rows(data: Dataset, name: str) -> bool:
