@@ -53,11 +53,15 @@ def test_recall_holds_without_flagging_everyone(learner):
 
 
 def test_precision_holds_without_flagging_hardly_anyone(learner):
+    recalls = []
+
     def measure(ill, flagged):
-        assert flagged[ill].mean() > 0.15
+        recalls.append(flagged[ill].mean())
         return ill[flagged].mean()
 
     assert on_new_rows(learner, measure, min_precision={"ill": 0.55})[1] > 0.55
+    assert min(recalls) > 0.1  # a list has few cuts, and the nearest safe one may be strict
+    assert np.mean(recalls) > 0.3
 
 
 def test_precision_on_a_weak_signal_holds_or_is_refused(learner):

@@ -95,7 +95,7 @@ def _bin_ranges(
 
 def _bin_starts(distinct: np.ndarray, totals: np.ndarray, n_bins: int, rounds: bool) -> np.ndarray:
     """The place of each bin's least value. If it `rounds`, round numbers stay among the cuts."""
-    starts = np.flatnonzero(np.diff(_share_out(totals, n_bins), prepend=-1))
+    starts = _even_starts(totals, n_bins)
     if not rounds:
         return starts
     numbers, _ = roundest(distinct[starts[:-1]], distinct[starts[1:]])
@@ -103,14 +103,16 @@ def _bin_starts(distinct: np.ndarray, totals: np.ndarray, n_bins: int, rounds: b
     return starts[np.diff(starts, prepend=-1) > 0]
 
 
-def _share_out(weights: np.ndarray, n_groups: int) -> np.ndarray:
-    """Group neighbours into about equal weights. A very common value takes only one group."""
+def _even_starts(weights: np.ndarray, n_groups: int) -> np.ndarray:
+    """Of groups of neighbours with about equal weights. A very common value takes only one."""
     capped = weights.astype(np.float64)
     for _ in range(8):
-        capped = np.minimum(capped, capped.sum() / n_groups)
+        if capped.max() <= (cap := capped.sum() / n_groups):
+            break
+        np.minimum(capped, cap, out=capped)
     ends = np.cumsum(capped)
-    groups = ((ends - capped / 2) * (n_groups / ends[-1])).astype(np.int64)
-    return np.cumsum(np.diff(np.minimum(groups, n_groups - 1), prepend=groups[0]) > 0)
+    groups = ((ends - capped / 2) * (n_groups / ends[-1])).astype(np.int64).clip(max=n_groups - 1)
+    return np.append(0, 1 + (groups[1:] > groups[:-1]).nonzero()[0])
 
 
 def _bin_categories(

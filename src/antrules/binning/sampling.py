@@ -34,6 +34,7 @@ def draw_rows(classes: np.ndarray, rates: np.ndarray, part: int = 0) -> np.ndarr
     for start in range(0, len(classes), _BLOCK):
         block = classes[start : start + _BLOCK]
         # Without the leading digits, since a table may have been generated from these very numbers.
-        draws = random.random(len(block)) * 2**16 % 1
-        kept.append(start + np.flatnonzero(draws < rates[block]))
+        draws = random.random(len(block)) * 2**16
+        draws -= np.floor(draws)
+        kept.append(start + np.flatnonzero(draws < rates.take(block)))
     return np.concatenate(kept)

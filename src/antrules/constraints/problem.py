@@ -33,7 +33,7 @@ class Problem:
     rates: np.ndarray  # by class: a row stands for its weight divided by this
     is_whole: bool  # whether the sample gives the table's exact counts
     is_sampled: bool  # whether the table holds more evidence than the sample
-    passes: Passes  # over all the rows
+    source: Passes  # of all the rows
     values_of: ValuesOf | None  # the table's categories, if the sample may lack some
     constraints: Constraints
     max_rules: int  # the caps are what the pinned rules leave
@@ -45,6 +45,11 @@ class Problem:
     goal: Goal = NO_GOAL
     payoffs: np.ndarray | None = None  # [predicted, true]
     positive: int | None = None
+
+    @property
+    def passes(self) -> Passes:
+        """Over all the rows, on the job's threads."""
+        return self.source.shared_out(self.job.map)
 
     @property
     def ranked(self) -> bool:
@@ -109,7 +114,7 @@ class Problem:
         """As if the table had only these rows of the sample."""
         sample = self.sample.take(rows)
         table = sample.weighted(self.table_weights()[rows])
-        return replace(self, sample=sample, is_whole=True, is_sampled=False, passes=InMemory(table))
+        return replace(self, sample=sample, is_whole=True, is_sampled=False, source=InMemory(table))
 
 
 def usual_support(sample: Cases, rates: np.ndarray, factors: np.ndarray) -> float:

@@ -165,7 +165,7 @@ class ConstrainedEstimator(RuleEstimator):
             is_whole=is_whole,
             # More copies of the sample's rows would add nothing.
             is_sampled=bool(rates.min() < 1) and 2 * sample.table.n_rows > drawn.cases.table.n_rows,
-            passes=drawn.passes,
+            source=drawn.passes,
             values_of=None if is_whole else drawn.values_of,
             constraints=constraints,
             min_support=support,

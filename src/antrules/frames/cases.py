@@ -164,8 +164,8 @@ class Cases:
         return derived[key]
 
     def take(self, rows: np.ndarray | slice) -> "Cases":
-        """By positions, a mask or a slice."""
-        if isinstance(rows, slice) or rows.dtype == bool:
+        """By positions, a mask or a rising slice."""
+        if not isinstance(rows, slice) and rows.dtype == bool:
             rows = np.arange(len(self.y))[rows]
         return replace(
             self,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial, reduce
 from itertools import chain
 from operator import add
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from antrules.errors import AntrulesError
 from antrules.frames.cases import Cases
@@ -18,6 +18,8 @@ from antrules.frames.weights import WeightSums
 Result = TypeVar("Result")
 # Takes a partition's number and its batches, each as many rows as are in memory at once.
 PartitionTask = Callable[[int, Iterable[Cases]], Result]
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]  # as `map`, perhaps on threads
+_PART_ROWS = 2**18
 
 
 class Passes(ABC):
@@ -56,6 +58,10 @@ class Passes(ABC):
         """The same rows, with each batch changed as it is read."""
         return _Converted(self, convert)
 
+    def shared_out(self, each: Map) -> "Passes":
+        """The same rows. If they are in memory and many, `each` maps over parts of them."""
+        return self
+
     def weight_sums(self) -> WeightSums:
         """Only all the weights show whether they are frequencies, so this takes a pass."""
         return sum(self.map(_weight_sums, []), WeightSums())
@@ -72,6 +78,23 @@ class InMemory(Passes):
         self, task: PartitionTask[Result], names: Sequence[str] | None
     ) -> list[Result]:
         return [task(0, [self.cases] if self.header.n_rows else [])]
+
+    def shared_out(self, each: Map) -> Passes:
+        return _InParts(self.cases, each) if self.header.n_rows > 2 * _PART_ROWS else self
+
+
+class _InParts(Passes):
+    def __init__(self, cases: Cases, each: Map) -> None:
+        self.header, self._cases, self._each = cases.table, cases, each
+
+    def map_partitions(
+        self, task: PartitionTask[Result], names: Sequence[str] | None
+    ) -> list[Result]:
+        def on_part(number: int) -> Result:
+            start = number * _PART_ROWS
+            return task(number, [self._cases.take(slice(start, start + _PART_ROWS))])
+
+        return [*self._each(on_part, range(-(-self.header.n_rows // _PART_ROWS)))]
 
 
 class Batches(Passes):

@@ -95,11 +95,14 @@ class Table:
             raise AntrulesError(prefix + str(error).removeprefix(prefix)) from None
         return column if rows is ALL_ROWS else column.take(rows)
 
-    def take(self, rows: np.ndarray) -> "Table":
-        def read(position: int) -> LazyCells:
-            return lambda part: self.cells(position, rows[part])
+    def take(self, rows: Rows) -> "Table":
+        """By positions, or by a rising slice, which needs no copy."""
+        kept = range(self.n_rows)[rows] if isinstance(rows, slice) else rows
 
-        return Table(self.names, len(rows), read, self.named)
+        def read(position: int) -> LazyCells:
+            return lambda part: self.cells(position, _part_of(kept, part))
+
+        return Table(self.names, len(kept), read, self.named)
 
     def select(self, names: Sequence[str]) -> "Table":
         positions = [self.positions[name] for name in names]
@@ -136,6 +139,15 @@ class Table:
     def require_distinct_names(self) -> None:
         if len(set(self.names)) < len(self.names):
             raise _repeated(*Counter(self.names).most_common(1)[0])
+
+
+def _part_of(rows: np.ndarray | range, part: Rows) -> Rows:
+    if not isinstance(rows, range):
+        return rows[part]
+    if not isinstance(part, slice):
+        return np.arange(rows.start, rows.stop, rows.step)[part]
+    rows = rows[part]
+    return slice(rows.start, rows.stop, rows.step)
 
 
 def absent_columns(absent: Sequence[str], present: Sequence[str]) -> AntrulesError:
