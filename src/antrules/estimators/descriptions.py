@@ -167,7 +167,8 @@ def described(learner: Learner) -> Learner:
     """Complete a learner's docstring, which need only say what is particular to it."""
     summary, *rest = _HEADING.split(inspect.cleandoc(learner.__doc__ or ""))
     written = dict(zip(rest[::2], rest[1::2], strict=True))
-    shared = getattr(learner, "_described_parameters", "") + _PARAMETERS
+    inherited = (vars(base).get("_described_parameters", "") for base in learner.__mro__)
+    shared = "".join(inherited) + _PARAMETERS
     taken = inspect.signature(learner).parameters
     lacking = {attribute: parameter not in taken for attribute, parameter in _ONLY_WITH.items()}
     parameters = "\n".join(
