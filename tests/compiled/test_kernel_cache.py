@@ -6,12 +6,13 @@ import subprocess
 import sys
 from collections import namedtuple
 from pathlib import Path
+from types import ModuleType
 
 import numba
 import pytest
 
 import antrules
-from antrules.compiled.fingerprint import EXTENSIONS
+from antrules.compiled.fingerprint import EXTENSIONS, fingerprint
 from antrules.compiled.jit import kernel
 
 SOURCES = {
@@ -84,6 +85,11 @@ def test_the_order_of_an_arguments_fields_is_part_of_the_key():
 
     for fields, expected in (("low high", 1), ("high low", 2)):
         assert kernel(low_of)(namedtuple("Span", fields)(1, 2)) == expected
+
+
+def test_the_key_ignores_which_of_its_modules_a_library_has_bound_to_a_name():
+    assert fingerprint(numba.core.types) == fingerprint(ModuleType("numba.types"))
+    assert fingerprint(ModuleType("ours.one")) != fingerprint(ModuleType("ours.other"))
 
 
 def test_no_other_module_extends_numba_behind_the_fingerprints_back():

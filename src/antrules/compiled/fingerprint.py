@@ -48,7 +48,8 @@ def _facts(value: Any, seen: set[FunctionType]) -> Iterator[object]:
             [getattr(value, n, None) for n in ("_fields", "_field_defaults", "__members__")],
         )
     elif isinstance(value, ModuleType):
-        yield value.__name__
+        # Which of a library's modules has a name can depend on the order of imports.
+        yield value.__name__.partition(".")[0] if _is_library(value.__name__) else value.__name__
     elif callable(value) and isinstance(function := inspect.unwrap(value), FunctionType):
         yield function.__module__, function.__qualname__, getattr(value, "targetoptions", None)
         if function not in seen and not _is_library(function.__module__):
