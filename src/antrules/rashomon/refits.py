@@ -21,7 +21,8 @@ from antrules.rashomon.judging import Judge
 
 Names = frozenset[str]
 NONE: Names = frozenset()
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def columns_of(model: Model) -> Names:
