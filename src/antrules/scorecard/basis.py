@@ -8,10 +8,13 @@ import numpy as np
 from antrules.compiled.jit import kernel
 from antrules.compiled.job import Job
 from antrules.compiled.lanes import aligned, padded
+from antrules.scorecard.blocks import row_blocks
 from antrules.scorecard.factors import write_values
-from antrules.scorecard.gram import blocks_for, gram_of
+from antrules.scorecard.gram import gram_of
 from antrules.scorecard.histograms import BASIS, CURVATURE, GRADIENT, SUPPORT
 from antrules.scorecard.sample import Sample
+
+_BLOCK_VALUES = 100_000  # terms times rows; so many stay in the cache until they are multiplied
 
 
 def vectors_of(terms: np.ndarray, sample: Sample, job: Job) -> tuple[np.ndarray, np.ndarray]:
@@ -30,7 +33,7 @@ def vectors_of(terms: np.ndarray, sample: Sample, job: Job) -> tuple[np.ndarray,
         np.matmul(values.T, mix, out=vectors[block])
         vectors[block, SUPPORT] = sample.support[block]
 
-    job.map(project, blocks_for(terms, len(weights)))
+    job.map(project, row_blocks(len(weights), _BLOCK_VALUES / n_terms))
     return vectors, directions
 
 

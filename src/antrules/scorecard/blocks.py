@@ -19,3 +19,15 @@ def row_blocks(n_rows: int, fewest: float) -> list[slice]:
 
 def in_nats(loss: Loss, totals: np.ndarray, job: Job) -> tuple[np.ndarray, np.ndarray, float]:
     return loss.in_nats(totals, row_blocks(len(totals), _LOSS_ROWS), job.map)
+
+
+def safe_share(loss: Loss, totals: np.ndarray, change: np.ndarray, job: Job) -> float:
+    """As `Loss.safe_share`."""
+    blocks = row_blocks(len(totals), _LOSS_ROWS)
+    if len(blocks) == 1 or loss.held(totals) is not loss:  # its rows depend on each other
+        return loss.safe_share(totals, change)
+
+    def value_at(share: float) -> float:
+        return sum(job.map(lambda at: loss.take(at).value(totals[at] + share * change[at]), blocks))
+
+    return loss.halved_share(max(change.max(), -change.min()), value_at)

@@ -37,10 +37,6 @@ class LeastSquares(NamedTuple):
     surprises: np.ndarray = UNKNOWN  # its squared residual, over what the loss expects of it
 
 
-def blocks_for(terms: np.ndarray, n_rows: int) -> list[slice]:
-    return row_blocks(n_rows, _BLOCK_VALUES / len(terms))
-
-
 def gram_of(
     terms: np.ndarray, rows: LeastSquares, ridge: float, job: Job, only_targets: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -48,7 +44,7 @@ def gram_of(
 
     All terms but the first get the ridge. With `only_targets`, just the last row is right.
     """
-    blocks, size = blocks_for(terms, len(rows.roots)), len(terms) + 1
+    blocks, size = row_blocks(len(rows.roots), _BLOCK_VALUES / len(terms)), len(terms) + 1
     parts = np.zeros((len(blocks), size + 4, size))
     first = len(terms) * only_targets
 

@@ -5,7 +5,7 @@ import numpy as np
 from antrules.compiled.jit import as_index, kernel
 from antrules.compiled.job import Job
 from antrules.compiled.lanes import aligned
-from antrules.scorecard.blocks import in_nats, row_blocks
+from antrules.scorecard.blocks import in_nats, row_blocks, safe_share
 from antrules.scorecard.factors import Cells, Product, as_array, multiply
 from antrules.scorecard.gram import LeastSquares, gram_of
 from antrules.stats.losses import Loss
@@ -93,7 +93,7 @@ class _SampleDesign:
     def safe_share(self, step: np.ndarray) -> float:
         if np.abs(step).sum() <= self.loss.longest_step:  # no total can move further
             return 1.0
-        return self.loss.safe_share(self.totals, self.features.total(step))
+        return safe_share(self.loss, self.totals, self.features.total(step), self.features.job)
 
 
 def fit_points(

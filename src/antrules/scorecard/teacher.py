@@ -17,7 +17,7 @@ from antrules.binning.bins import RangeBins
 from antrules.compiled.jit import as_index, kernel
 from antrules.compiled.job import Job
 from antrules.scorecard import tuning
-from antrules.scorecard.blocks import in_nats
+from antrules.scorecard.blocks import in_nats, safe_share
 from antrules.scorecard.columns import Columns
 
 if TYPE_CHECKING:
@@ -120,9 +120,10 @@ def teach(
             return None
         taken = np.subtract(gradient, left, out=left)
         change = np.divide(taken, curvature, out=gradient)
-        share = loss.safe_share(totals, change)
+        share = safe_share(loss, totals, change, job)
         if share < 1:
-            change, effects = share * change, before + share * (effects - before)
+            change *= share
+            effects = before + share * (effects - before)
         totals, gain = totals + change, change @ taken
         explained += gain
         if gain < tuning.CONVERGED * explained:

@@ -150,7 +150,7 @@ LONG_TABLE = 100_000  # rows
 FULL_SAMPLE_TOTALS = 3  # with more totals, the sample falls as the square root of their number,
 FULL_SEARCH_TOTALS = 10  # and likewise MOST_ROUNDS
 # On a table of so many rows, this share of the totals are fitted at once, so that threads can help.
-SHARED_TURN_ROWS, SHARED_TURN = 5000, 1 / 4
+SHARED_TURN_ROWS, SHARED_TURN = 50_000, 1 / 4
 PARENTS = 0.25  # extended in a round, for each chosen condition,
 PARENT_RANGE = (3, 12)  # within these limits
 COLUMNS = 16  # on which a parent is extended
