@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from antrules import ScorecardClassifier, ScorecardRegressor
 from antrules.binning.binned import bin_table
 from antrules.compiled.job import Job
 from antrules.compiled.packed import packed
@@ -35,7 +36,7 @@ from antrules.scorecard.points import Features
 from antrules.scorecard.prices import Prices, price_terms
 from antrules.scorecard.requests import COLUMN, KINDS, PARENT, REPLACED, SPLIT, TREND, requests_for
 from antrules.scorecard.sample import Sample, Sampler
-from antrules.scorecard.subsets import Pool, choose
+from antrules.scorecard.subsets import Pool, choose, run_ants
 from antrules.scorecard.tuning import CANCELLING, REVERSED
 from antrules.stats.losses import LogLoss, PinballLoss, PoissonDeviance, SquaredError
 from antrules.stats.rounding import rounded_together
@@ -424,3 +425,11 @@ def test_points_are_rounded_together_to_the_best_whole_numbers(seed):
     best = min(lost(np.round(points) + move) for move in product(range(-2, 3), repeat=4))
     wide = np.full(4, np.inf)
     assert lost(rounded_together(points, precision, -wide, wide)) == pytest.approx(best)
+
+
+def test_fits_use_just_the_versions_that_were_compiled_ahead():
+    X = np.random.default_rng(0).random((300, 3))
+    ScorecardRegressor().fit(X, X.sum(axis=1))
+    ScorecardClassifier(monotone={"x0": "increasing"}, min_support=20).fit(X, X[:, 0] > X[:, 1])
+    kernels = histograms.answer, grams.sum_products, run_ants
+    assert [len(kernel.signatures) for kernel in kernels] == [1, 1, 1]

@@ -204,13 +204,13 @@ class ScorecardRegressor(ScorecardEstimator, ConstrainedRegressor):
         link = LOG if re.search(r"(?i)\bmultiply\s+by\b", text) else IDENTITY
         if self.objective != "auto":
             link = loss_for(self.objective).link
-        if target.exposure is not None or self.power:
+        if target.parts or self.power:
             link = LOG
         return pinned_amounts(text, columns, target, link)
 
     def _suited_objective(self, problem: Problem) -> str:
         if (pinned := problem.constraints.pinned).rules:
-            return "poisson" if pinned.multiplies else "squared_error"
+            return pinned.link.objective
         return suggested_objective(problem)
 
     def _response(self, problem: Problem) -> Response:

@@ -162,7 +162,8 @@ class ScorecardFit:
             terms, search.points = self.response.rounded(
                 [*given.terms, *self._found(output)], estimate, bounds
             )
-        self.learner.totals.set(output, features.total(search.points))
+        if len(self.given) > 1:  # the others are fitted against it
+            self.learner.totals.set(output, features.total(search.points))
         return terms
 
     def _assembled(self, terms: list[Term], starts: list[float]) -> Scorecard:

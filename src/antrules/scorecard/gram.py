@@ -50,7 +50,7 @@ def gram_of(
 
     def add(at: int) -> None:
         values = aligned(size, _CHUNK + LANES)  # an odd number of lines uses all of the cache
-        _sum_products(terms, rows, first, blocks[at].start, blocks[at].stop, values, parts[at])
+        sum_products(terms, rows, first, blocks[at].start, blocks[at].stop, values, parts[at])
 
     job.map(add, range(len(blocks)))
     _add_parts(parts, ridge)
@@ -63,7 +63,7 @@ def _plus(sums: Three, value: float, others: Three) -> Three:
 
 
 @partial(kernel, fastmath=True)
-def _sum_products(
+def sum_products(
     terms: np.ndarray,
     rows: LeastSquares,
     first: int,

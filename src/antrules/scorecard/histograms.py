@@ -75,12 +75,12 @@ def best_factors(
     factors, gains = np.zeros((len(requests), 3), np.int64), np.zeros((len(requests), 3))
     sums = aligned(_HINGES + 256, width | LANES)  # an odd number of lines uses all of the cache
     rows, group = np.empty(n_rows, np.uint32), np.empty((2, _MOST_BINS), np.uint32)
-    _answer(scan, parents, requests, _POWERS, sums, rows, group, np.empty((256, 3)), factors, gains)
+    answer(scan, parents, requests, _POWERS, sums, rows, group, np.empty((256, 3)), factors, gains)
     return factors, gains
 
 
 @kernel
-def _answer(
+def answer(
     scan: Scan,
     parents: np.ndarray,
     requests: np.ndarray,

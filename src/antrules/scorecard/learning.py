@@ -12,6 +12,7 @@ from antrules.compiled.packed import packed
 from antrules.scorecard import tuning
 from antrules.scorecard.blocks import in_nats, row_blocks
 from antrules.scorecard.columns import Columns
+from antrules.scorecard.compiling import compile_largest
 from antrules.scorecard.layout import Profiles
 from antrules.scorecard.points import Features
 from antrules.scorecard.prices import Pricer, Prices
@@ -99,6 +100,7 @@ class Learner:
             yield turn
 
     def _search(self) -> None:
+        compile_largest()
         options, n_totals = self.options, len(self.totals)
         n_rounds = max(
             2,

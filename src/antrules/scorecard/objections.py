@@ -21,17 +21,20 @@ _LEVEL = 1e-9  # a change this small has no direction
 def assess_line(
     points: np.ndarray, layout: Layout, prices: Prices, number: int, in_use: np.ndarray
 ) -> tuple[float, float, int, int, int]:
-    """One line, with the terms whose `points` are not 0. `in_use` is room for its marks' places.
+    """One line, with the terms whose `points` are not 0. `in_use` is room for two places for each term.
 
     Returns its own price, the price of the pairs in which it cancels, its faults, whether it opens
     a column, and its further pieces.
     """
     marks, profiles, line, n_used = layout.marks, layout.profiles, layout.lines[number], as_int(0)
+    is_column = line.column < len(profiles.n_bins)
+    if not is_column and not points[layout.own_terms[as_index(line.first_term)]]:
+        return 0.0, 0.0, 0, 0, 0
+    cancelling = prices.objection * _count_cancelling(points, layout, number, in_use)
     for at in range(as_index(line.first_mark), as_index(line.stop_mark)):
         in_use[as_index(n_used)] = at
         n_used += points[marks[at].term] != 0
-    cancelling = prices.objection * _count_cancelling(points, layout, number) if n_used else 0.0
-    if not n_used or line.column >= len(profiles.n_bins):
+    if not n_used or not is_column:
         return 0.0, cancelling, 0, 0, 0
     column, sums, n_own, n_joint = as_index(line.column), profiles.sums, as_int(0), as_int(0)
     unnamed = sums[column, profiles.n_bins[column] - 1, SUPPORT]
@@ -129,28 +132,48 @@ def _is_reversed(sums: np.ndarray, column: int, low: int, cut: int, high: int, j
 
 
 @inlined
-def _count_cancelling(points: np.ndarray, layout: Layout, number: int) -> int:
-    """The lines whose points go almost exactly against this one's over the rows."""
+def _count_cancelling(points: np.ndarray, layout: Layout, number: int, used: np.ndarray) -> int:
+    """The lines whose points go almost exactly against this one's. `used` is room for terms."""
     count, variance = as_int(0), -1.0
-    for at in range(layout.lines[number].n_suspects):
-        other = as_int(layout.suspects[number, at])
-        covariance = _covariance(points, layout, other, number)
+    n_used = _list_used(points, layout, as_index(number), used, as_int(0))
+    for at in range(layout.lines[as_index(number)].n_suspects if n_used else 0):
+        other = layout.suspects[as_index(number), at]
+        first, stop = layout.lines[other].first_term, layout.lines[other].stop_term
+        if stop - first == 1 and not points[layout.own_terms[as_index(first)]]:
+            continue  # as most of a pool's interactions
+        end = _list_used(points, layout, as_index(other), used, n_used)
+        own, theirs = (as_int(0), n_used), (n_used, end)
+        covariance = _covariance(points, layout, used, theirs, own)
         if covariance < 0:
-            variance = _covariance(points, layout, number, number) if variance < 0 else variance
-            limit = CANCELLING**2 * variance * _covariance(points, layout, other, other)
+            variance = _covariance(points, layout, used, own, own) if variance < 0 else variance
+            limit = CANCELLING**2 * variance * _covariance(points, layout, used, theirs, theirs)
             count += covariance * covariance > limit
     return count
 
 
-@subkernel
-def _covariance(points: np.ndarray, layout: Layout, first: int, second: int) -> float:
-    """Of two lines' points."""
-    one, two, total = layout.lines[as_index(first)], layout.lines[as_index(second)], 0.0
-    for at in range(as_index(one.first_term), as_index(one.stop_term)):
-        term, shared = layout.own_terms[at], 0.0
-        if points[term]:
-            for against in range(as_index(two.first_term), as_index(two.stop_term)):
-                other = layout.own_terms[against]
-                shared += points[other] * layout.covariances[term, other]
-            total += points[term] * shared
+@inlined
+def _list_used(points: np.ndarray, layout: Layout, number: int, used: np.ndarray, end: int) -> int:
+    """Append a line's own terms that have points."""
+    line = layout.lines[number]
+    for at in range(as_index(line.first_term), as_index(line.stop_term)):
+        used[as_index(end)] = layout.own_terms[at]
+        end += points[layout.own_terms[at]] != 0
+    return end
+
+
+@inlined
+def _covariance(
+    points: np.ndarray,
+    layout: Layout,
+    used: np.ndarray,
+    first: tuple[int, int],
+    second: tuple[int, int],
+) -> float:
+    """Of the points of two stretches of the `used` terms."""
+    total = 0.0
+    for at in range(as_index(first[0]), as_index(first[1])):
+        term, shared = used[at], 0.0
+        for against in range(as_index(second[0]), as_index(second[1])):
+            shared += points[used[against]] * layout.covariances[term, used[against]]
+        total += points[term] * shared
     return total

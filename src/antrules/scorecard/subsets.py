@@ -52,12 +52,12 @@ def choose(pool: Pool, chosen: np.ndarray, n_ants: int, stream: np.ndarray) -> C
     grams = aligned(2 * size, padded(size, _LANES), np.float64)
     work, in_use = np.empty((_PAID + 1, MOST_LINES * size)), np.empty(2 * size, np.uint64)
     room = grams[:size], grams[size:], np.empty_like(chosen), work, in_use
-    gain, loss = _run_ants(packed(pool), chosen, n_ants, stream, *room)
+    gain, loss = run_ants(packed(pool), chosen, n_ants, stream, *room)
     return Choice(gain, loss, work[0, :n_terms], work[1, :n_terms])
 
 
 @kernel
-def _run_ants(
+def run_ants(
     pool: Pool,
     best_chosen: np.ndarray,
     n_ants: int,
