@@ -10,6 +10,7 @@ from sklearn.model_selection import cross_validate
 
 from antrules import AntrulesError, Scorecard, ScorecardClassifier, ScorecardRegressor
 from antrules.binning import sampling
+from antrules.scorecard import basis, blocks, gram, points, proposals, tuning
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -150,6 +151,23 @@ def test_threads_and_the_order_of_rows_and_columns_do_not_change_the_text(learne
     cards = [learner(n_jobs=n).fit(X, y).rules_ for n in (1, 2, 3)]
     assert len(set(map(str, cards))) == 1
     assert learner().fit(X.iloc[::-1, ::-1], y[::-1]).rules_.rules == cards[0].rules
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 9])
+def test_blocks_and_shared_turns_give_as_good_a_card_on_any_threads(n_classes, monkeypatch):
+    X = np.random.default_rng(0).normal(size=(6000, 10))
+    y = X[:, :3].sum(axis=1) + X[:, 3] * X[:, 4]
+    learner = ScorecardClassifier if n_classes else ScorecardRegressor
+    y = pd.qcut(y, n_classes, labels=False) if n_classes else y
+    whole = learner().fit(X, y).score(X, y)
+    for module in (basis, gram, points):
+        monkeypatch.setattr(module, "_BLOCK_VALUES", 20_000)
+    monkeypatch.setattr(blocks, "_LOSS_ROWS", 2000)
+    monkeypatch.setattr(proposals, "_BLOCK_WORK", 1)
+    monkeypatch.setattr(tuning, "SHARED_TURN_ROWS", 0)
+    alone, shared = (learner(n_jobs=n).fit(X, y) for n in (1, 3))
+    assert str(alone.rules_) == str(shared.rules_)
+    assert alone.score(X, y) > whole - 0.03
 
 
 def skewed(n_rows, seed):

@@ -45,6 +45,10 @@ class ScorecardEstimator(ConstrainedEstimator):
         "n_ants": [Interval(Integral, 0, None, closed="left")],
         "pinned": [Scorecard, str, None],
     }
+    _described_parameters = """
+n_ants : int
+    The ants of each round. With 0, only local search chooses the rules.
+"""
     _is_list = False
 
     def _response(self, problem: Problem) -> Response:
@@ -95,8 +99,6 @@ class ScorecardClassifier(ScorecardEstimator, ConstrainedClassifier):
     max_points : int or None
         At most this many points for any bin. The scale is made coarser to suit, unless `scale` or
         pinned points fix it.
-    n_ants : int
-        The ants of each round. With 0, only local search chooses the rules.
 
     Attributes
     ----------
@@ -177,8 +179,6 @@ class ScorecardRegressor(ScorecardEstimator, ConstrainedRegressor):
     linear : bool or None
         Whether a column may be a curve through a few knots, in place of bins. None allows it,
         except in a tariff.
-    n_ants : int
-        The ants of each round. With 0, only local search chooses the rules.
 
     Attributes
     ----------

@@ -130,8 +130,6 @@ class ScorecardSurvival(ScorecardEstimator, SurvivalEstimator):
     max_points : int or None
         At most this many points for any bin. The scale is made coarser to suit, unless pinned
         points fix it.
-    n_ants : int
-        The ants of each round. With 0, only local search chooses the rules.
 
     Attributes
     ----------

@@ -21,7 +21,7 @@ _LEVEL = 1e-9  # a change this small has no direction
 def assess_line(
     points: np.ndarray, layout: Layout, prices: Prices, number: int, in_use: np.ndarray
 ) -> tuple[float, float, int, int, int]:
-    """One line, with the terms whose `points` are not 0. `in_use` is room for two places for each term.
+    """One line, with the terms whose `points` are not 0. `in_use` is room, two for each term.
 
     Returns its own price, the price of the pairs in which it cancels, its faults, whether it opens
     a column, and its further pieces.
