@@ -17,8 +17,15 @@ def make_tallies() -> np.ndarray:
 def tally(
     cells: np.ndarray, group: np.ndarray, rows: np.ndarray, pairs: np.ndarray, tallies: np.ndarray
 ) -> None:
-    """Add each row's pair to its bin in the first GROUP columns that `group` lists."""
-    a, b, c, d = group[0], group[1], group[2], group[3]
+    """Add each row's pair to its bin in the first GROUP columns of `group`, or in its only two."""
+    a, b = group[0], group[1]
+    if len(group) < GROUP:
+        for at in range(len(rows)):
+            pair, bins = pairs[at], cells[rows[at]]
+            tallies[bins[a]] += pair
+            tallies[as_index(STRIDE) + bins[b]] += pair
+        return
+    c, d = group[2], group[3]
     for at in range(len(rows)):
         pair, bins = pairs[at], cells[rows[at]]
         tallies[bins[a]] += pair

@@ -65,19 +65,18 @@ def fill_histogram(scratch: Scratch, n_rows: int, n_columns: int, widened: int) 
     features, sums, tallies = scratch.features, scratch.histogram, scratch.tallies
     rows, quantum = scratch.rows[:n_rows], as_single(scratch.totals[QUANTUM])
     scratch.work[0] += n_rows * n_columns
-    n_tallied = n_columns + -n_columns % GROUP
-    for at in range(n_columns, n_tallied):  # these only fill the last group
-        scratch.columns[at] = scratch.columns[0]
-    for at in range(n_tallied):
+    # Columns are tallied in twos. To sum one of them again changes nothing.
+    scratch.columns[n_columns] = scratch.columns[0]
+    columns = scratch.columns[: n_columns + n_columns % 2]
+    for at in range(len(columns)):
         if at % GROUP == 0:
-            tally(features.cells, scratch.columns[at:], rows, scratch.pairs, tallies)
-        bin_tallies, layout = tallies[at % GROUP * STRIDE :], features.layout[scratch.columns[at]]
+            tally(features.cells, columns[at:], rows, scratch.pairs, tallies)
+        bin_tallies, layout = tallies[at % GROUP * STRIDE :], features.layout[columns[at]]
         gains, losses = sums[GAINS, layout[START] :], sums[LOSSES, layout[START] :]
         narrow, nets = sums[NET, layout[START] :], sums[NET + widened, layout[START] :]
-        for bin in range(layout[N_BINS] * (at < n_columns)):
-            gains[bin] = high_half(bin_tallies[bin]) * quantum
-            losses[bin] = -low_half(bin_tallies[bin]) * quantum
-            nets[bin] = gains[bin] + losses[bin] + (narrow[bin] if widened else as_single(0))
         for bin in range(layout[N_BINS]):
-            bin_tallies[bin] = 0
+            pair, bin_tallies[bin] = bin_tallies[bin], 0
+            gain, loss = high_half(pair) * quantum, -low_half(pair) * quantum
+            gains[bin], losses[bin] = gain, loss
+            nets[bin] = gain + loss + (narrow[bin] if widened else as_single(0))
         scratch.work[0] += 3 * layout[N_BINS]

@@ -9,7 +9,7 @@ from antrules.colony.engine.problem import Features, Goal, Limits, MoveSettings,
 from antrules.colony.engine.rowsets import has_support, total_change
 from antrules.colony.engine.state import SearchState, find_reach, make_state, replica_of
 from antrules.colony.engine.steps import N_STEPS
-from antrules.colony.tallies import GROUP, make_tallies
+from antrules.colony.tallies import make_tallies
 from antrules.compiled import jit
 from antrules.compiled.bitsets import STEP, copy
 from antrules.compiled.jit import subkernel
@@ -83,7 +83,7 @@ def _with_memory(
             steps,
             rule=jit.scratch(PROPOSAL_WIDTH, np.int64),
             tests=aligned(PART + 1, n_words, np.uint64),
-            columns=jit.scratch(n_columns + GROUP, np.uint32),
+            columns=jit.scratch(n_columns + 1, np.uint32),
             histogram=np.zeros((NET + 2, len(features.digit_nats)), np.float32),
             totals=jit.scratch(3),
             rows=np.empty(n_rows + max(n_words, STEP), np.uint32),

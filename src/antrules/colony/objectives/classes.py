@@ -69,9 +69,11 @@ class ClassObjective:
         elif self.name != "log_loss":
             scores *= tuning.LOG_LOSS_WEIGHT / len(chances) * (self.name == "auto")
         share = np.float32(self._real_share(regret))
-        factors = np.vstack([chances, _sharpened(payoffs, chances)])
-        factors *= soft.weights(self.rows.weights) * (1 - share)
-        real, n_classes = self._real_weights * share, len(chances)
+        weights, n_classes = soft.weights(self.rows.weights) * (1 - share), len(chances)
+        factors = np.empty((2 * n_classes, len(weights)), np.float32)
+        np.multiply(chances, weights, out=factors[:n_classes])
+        _sharpen(payoffs, chances, weights, out=factors[n_classes:])
+        real = self._real_weights * share
         factors[:n_classes, : real.shape[1]] += real
         factors[n_classes:, : real.shape[1]] += payoffs @ real
         loadings = np.hstack([scores, np.eye(n_classes)[labels]])
@@ -156,12 +158,16 @@ class ClassObjective:
         return np.maximum(means, _LEAST)
 
 
-def _sharpened(payoffs: np.ndarray, chances: np.ndarray) -> np.ndarray:
+def _sharpen(
+    payoffs: np.ndarray, chances: np.ndarray, weights: np.ndarray, out: np.ndarray
+) -> None:
     """Expected payoffs with mild preferences made firmer, or lists would differ by chance there."""
-    utility, at_stake = payoffs @ chances, np.ptp(payoffs, axis=0) @ chances + 1e-30
-    utility -= utility.max(axis=0)
-    utility *= tuning.SHARPNESS / at_stake
-    return np.tanh(utility, out=utility) * at_stake
+    at_stake = np.ptp(payoffs, axis=0) @ chances + 1e-30
+    np.matmul(payoffs, chances, out=out)
+    out -= out.max(axis=0)
+    out *= tuning.SHARPNESS / at_stake
+    np.tanh(out, out=out)
+    out *= at_stake * weights
 
 
 def _rank_scores(risks: np.ndarray, teachers: np.ndarray) -> np.ndarray:

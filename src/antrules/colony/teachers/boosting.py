@@ -1,5 +1,6 @@
 """Boosted trees, which take the noise out of amounts and of the labels of a longer table."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -43,8 +44,11 @@ def boost(
     n_real = len(rows.classes)
     order = scattered(n_real)
     shuffled = reordered(bins, np.append(order, np.arange(n_real, bins.shape[1])), job)
-    cells = np.ascontiguousarray(shuffled[:, :n_real].T)
-    weights, targets = rows.weights[order] / rows.weights.mean(), targets.take(order, axis=1)
+    cells, weights, targets = job.gather(
+        partial(np.ascontiguousarray, shuffled[:, :n_real].T),
+        lambda: rows.weights[order] / rows.weights.mean(),
+        partial(targets.take, order, axis=1),
+    )
     n_rounds = min(tuning.ROUNDS + n_real // tuning.ROWS_A_ROUND, tuning.MOST_ROUNDS)
     n_rounds = n_rounds * 3 // max(len(targets), 3)
     n_held = -(-n_real // _ONE_HELD_IN)

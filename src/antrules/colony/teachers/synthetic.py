@@ -28,6 +28,8 @@ def n_wanted(rows: CoarseCases, n_classes: int, detail: float) -> int:
 
 def with_synthetic(rows: CoarseCases, n_synthetic: int, job: Job) -> np.ndarray:
     """The bins of the real rows, which are sorted by class, then those of the synthetic ones."""
+    if not n_synthetic:
+        return rows.bins
     cells = np.ascontiguousarray(rows.bins.T)
     starts = np.searchsorted(rows.classes, np.arange(rows.n_classes + 1))
     blur = tuning.BLUR * min(1.0, (300 / len(cells)) ** 0.7)

@@ -17,7 +17,7 @@ _BLOCK = 4096  # rows that are scored together, while their nodes stay in the ca
 
 class Tree(NamedTuple):
     cells: np.ndarray  # rows x columns
-    columns: np.ndarray  # uint32: each, and the first again to fill the last group
+    columns: np.ndarray  # uint32: each, and the first again if their number is odd
     starts: np.ndarray  # of each of those among the bins of all; last, their number
     has_order: np.ndarray
     slopes: np.ndarray  # float32, for each row of the batch
@@ -34,7 +34,7 @@ class Tree(NamedTuple):
 
 
 def make_tree(cells: np.ndarray, n_bins: np.ndarray, has_order: np.ndarray, batch: int) -> Tree:
-    columns = np.append(np.arange(len(n_bins)), [0] * (-len(n_bins) % GROUP)).astype(np.uint32)
+    columns = np.append(np.arange(len(n_bins)), [0] * (len(n_bins) % 2)).astype(np.uint32)
     starts = np.append(0, np.cumsum(n_bins[columns]))
     return Tree(
         cells,
