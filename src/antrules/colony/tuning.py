@@ -87,7 +87,6 @@ TREES = (16, 80)  # on the longest tables, and on short ones
 FOREST_ROWS = 200_000  # summed over the trees, which sets their number within those bounds
 MORE_TREES = 1.6  # times as many, for more than two classes
 COLUMNS_TRIED = 1.5  # a split tries this * sqrt(columns)
-LEAST_SPLIT = 4  # rows of a node that is split
 LEFT_OUT = 0.2  # of the real rows, by each tree
 BAYES_REACH = 0.1  # the share of the rows over which a bin's counts fade into its neighbours'
 BAYES_PRIOR_ROWS = 2.0

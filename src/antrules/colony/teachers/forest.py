@@ -139,8 +139,7 @@ def grow_trees(
             rows = buffers.fitting[side, start:stop]
             n_runs, total = _count_runs(rows, classes, weights, buffers)
             best, split, tried, n_constant = -1.0, (0, 0, 0), 0, node[5]
-            is_open = n_runs > 1 and len(rows) >= tuning.LEAST_SPLIT and depth + 2 < _DEEPEST
-            for turn in range(n_constant, len(pool) * is_open):
+            for turn in range(n_constant, len(pool) * (n_runs > 1 and depth + 2 < _DEEPEST)):
                 drawn = turn + below(stream, len(pool) - turn)
                 column = columns[drawn]
                 columns[drawn], columns[turn] = columns[turn], column
