@@ -6,10 +6,10 @@ A learner may have parameters, as in `colony:max_conditions=20`. Fits are warm, 
 rows of the first fold. The learners and the numbers of threads take turns, and each time is the
 median of `--repeats`.
 
-A phase's serial share is the one with which Amdahl's law gives its measured speed-up. It therefore
-includes waiting for the GIL, for memory and for the last task. Its time on more cores is the longer
-of two: by that law, and that of sharing out the tasks into which it splits for so many threads,
-each timed alone. Both are estimates. Only a machine with those cores can measure it.
+A phase's serial share is the one with which Amdahl's law gives its measured speed-up. So it
+includes waiting for the GIL, for memory and for the last task. "Unshared" is the part that is never
+offered to another thread. The times on more cores follow from the serial share. They are estimates,
+which only a machine with those cores can confirm.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
+import numpy as np
 from sklearn.base import clone
 
 from antrules.binning.coarse import CoarseCases
@@ -36,13 +37,14 @@ from benchmarks.peers.worker import learner_for
 
 PHASES = ("reading", "binning", "search", "refinement", "finishing")
 MORE_CORES = (8, 16)
+SHORTEST_SHOWN = 1e-4  # seconds
 
 
 class Phases:
     """The seconds of one fit by phase. Work within a map belongs to the phase that began it."""
 
     def __init__(self):
-        self.seconds, self.phase = Counter(), "reading"
+        self.seconds, self.shared, self.phase = Counter(), Counter(), "reading"
         self.since, self.maps = time.perf_counter(), []  # an entry for each map under way
 
     def switch(self, phase):
@@ -65,11 +67,16 @@ class Phases:
         return marked
 
     def map(self, job, function, items, usual=Job.map):
+        if len(items := [*items]) < 2:
+            return usual(job, function, items)
+        start, is_outermost = time.perf_counter(), not self.maps
         self.maps.append(None)
         try:
             return usual(job, function, items)
         finally:
             self.maps.pop()
+            if is_outermost:
+                self.shared[self.phase] += time.perf_counter() - start
 
     @contextmanager
     def watching(self, estimator):
@@ -89,69 +96,50 @@ class Phases:
             self.switch(None)
 
 
-class SharedOut(Phases):
-    """Runs every task alone, and takes off the time that so many cores would save."""
-
-    def __init__(self, n_cores):
-        super().__init__()
-        self.n_cores, self.saved = n_cores, 0.0
-
-    def map(self, job, function, items):
-        self.maps.append(None)
-        results, work, longest, saved_before = [], 0.0, 0.0, self.saved
-        for item in items:
-            start, saved = time.perf_counter(), self.saved
-            results.append(function(item))
-            seconds = time.perf_counter() - start
-            work, longest = work + seconds, max(longest, seconds - (self.saved - saved))
-        self.saved = saved_before + work - max(longest, work / self.n_cores)
-        self.maps.pop()
-        if not self.maps:
-            self.seconds[self.phase] -= self.saved - saved_before
-        return results
-
-
 def modules_with(function):
     ours = [module for name, module in sys.modules.items() if name.startswith("antrules")]
     return [module for module in ours if vars(module).get(function.__name__) is function]
 
 
-def fit(learner, rows, n_threads, phases=None):
-    """The seconds by phase, and the model's text."""
-    model, phases = clone(learner.estimator).set_params(n_jobs=n_threads), phases or Phases()
+def fit(learner, rows, n_threads):
+    """The phases, and the model's text."""
+    model, phases = clone(learner.estimator).set_params(n_jobs=n_threads), Phases()
     X, y = learner.problem.X.iloc[rows], learner.problem.y[rows]
     if not isinstance(model, ConstrainedEstimator):
-        start = time.perf_counter()
+        phases.since = time.perf_counter()
         learner.learn(model, X, y)
-        return Counter(search=time.perf_counter() - start), None
+        phases.switch(None)
+        return phases, None
     with phases.watching(model):
         learner.learn(model, X, y)
-    return phases.seconds, str(model.rules_)
+    return phases, str(model.rules_)
 
 
 def serial_share(one, many, n_threads):
     return min(1, max(0, (n_threads * many / one - 1) / (n_threads - 1))) if one else 0
 
 
-def print_phases(learner, rows, one, many, n_threads):
-    shared = [fit(learner, rows, cores, SharedOut(cores))[0] for cores in MORE_CORES]
-    heads = ("1 thread", f"{n_threads} threads", "serial", *(f"{n} cores" for n in MORE_CORES))
-    print(" " * 14 + "".join(f"{head:>11}" for head in heads))
-    totals = Counter()
+def print_phases(one, many, n_threads):
+    heads = ("1 thread", f"{n_threads} threads", "serial", "unshared")
+    print_row("", [*heads, *(f"{n} cores" for n in MORE_CORES)])
+    totals = np.zeros(3 + len(MORE_CORES))
     for phase in PHASES:
-        alone, together = (median(each[phase] for each in fits) for fits in (one, many))
+        alone, together = (median(each.seconds[phase] for each in fits) for fits in (one, many))
+        unshared = min(median(each.seconds[phase] - each.shared[phase] for each in many), alone)
         share = serial_share(alone, together, n_threads)
-        times = [
-            max(alone * (share + (1 - share) / cores), seconds[phase])
-            for cores, seconds in zip(MORE_CORES, shared, strict=True)
-        ]
-        totals.update(dict(enumerate([alone, together, *times])))
-        cells = [*map(ms, (alone, together)), f"{share:.0%}", *map(ms, times)]
-        print(f"  {phase:12}" + "".join(f"{cell:>11}" for cell in cells))
-    alone, together, *times = totals.values()
+        times = [alone * (share + (1 - share) / cores) for cores in MORE_CORES]
+        totals += [alone, together, unshared, *times]
+        if alone > SHORTEST_SHOWN:
+            shares = f"{share:.0%}", f"{unshared / alone:.0%}"
+            print_row(phase, [ms(alone), ms(together), *shares, *map(ms, times)])
+    alone, together, unshared, *times = totals
     gains = [f"{alone / seconds:.2f}" for seconds in (alone, together, *times)]
-    gains.insert(2, f"{serial_share(alone, together, n_threads):.0%}")
-    print(f"  {'speed-up':12}" + "".join(f"{cell:>11}" for cell in gains))
+    gains[2:2] = f"{serial_share(alone, together, n_threads):.0%}", f"{unshared / alone:.0%}"
+    print_row("speed-up", gains)
+
+
+def print_row(name, cells):
+    print(f"  {name:12}" + "".join(f"{cell:>11}" for cell in cells))
 
 
 def ms(seconds):
@@ -169,8 +157,8 @@ def measure(path, specs, n_threads, repeats, with_phases):
     for _ in range(repeats):
         for (spec, n), found in fits.items():
             found.append(fit(learners[spec], rows, n))
-    times = {key: median(seconds.total() for seconds, _ in found) for key, found in fits.items()}
-    for spec, learner in learners.items():
+    times = {key: median(each.seconds.total() for each, _ in found) for key, found in fits.items()}
+    for spec in specs:
         one, many = times[spec, 1], times[spec, n_threads]
         line = f"{path.stem}, {spec}: {ms(one)}, on {n_threads} threads {ms(many)}"
         line += f", a gain of {one / many:.2f}"
@@ -182,8 +170,7 @@ def measure(path, specs, n_threads, repeats, with_phases):
             line += "; LightGBM takes {:.2f} and {:.2f} times as long".format(*ratios)
         print(line)
         if is_ours and with_phases:
-            by_phase = ([seconds for seconds, _ in fits[spec, n]] for n in (1, n_threads))
-            print_phases(learner, rows, *by_phase, n_threads)
+            print_phases(*([each for each, _ in fits[spec, n]] for n in (1, n_threads)), n_threads)
 
 
 def main(arguments=None):
@@ -192,7 +179,7 @@ def main(arguments=None):
     parser.add_argument("--learners", default="colony,scorecard,lightgbm")
     parser.add_argument("--threads", type=int, default=2, help="two or more, to compare with one")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--no-phases", action="store_true", help="spares two fits of each learner")
+    parser.add_argument("--no-phases", action="store_true", help="print whole fits only")
     given = parser.parse_args(arguments)
     if given.threads < 2:
         parser.error("--threads must be two or more")

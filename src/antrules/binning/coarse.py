@@ -82,7 +82,7 @@ class CoarseCases(CoarseBins):
             return digits, ends
 
         found = job.map(coarsen, range(len(bins)))
-        digits, ends = (tuple(each[part] for each in found) for part in (0, 1))
+        digits, ends = tuple(each for each, _ in found), tuple(each for _, each in found)
         return cls(fine, np.arange(n_rows), ends, bins, digits, classes, weights)
 
     @property

@@ -152,4 +152,5 @@ def profiled_on_sample(model: M, sample: Cases, weights: np.ndarray) -> M:
 def _sums(model: Model, cases: Cases) -> Sums:
     cases = replace(cases.aligned(model.target), is_sample=are_sampling_weights(model, cases))
     sums = column_sums(model, cases, conformed(model, cases.table))
-    return sums | judge_of(model).row_sums(cases) | {"weights": weight_sums(model, cases)}
+    bare = replace(model, interval=None) if model.interval else model  # skill needs no bounds
+    return sums | judge_of(bare).row_sums(cases) | {"weights": weight_sums(model, cases)}
