@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from antrules.binning.binned import Binned
 from antrules.binning.bins import Bins, RangeBins
 from antrules.binning.cuts import FEW_VALUES, choose_cuts, roundness
+from antrules.binning.reordering import reordered
 from antrules.caching import cached_property
 from antrules.compiled.job import Job
 from antrules.stats.ranks import ranked
@@ -111,9 +113,9 @@ class CoarseCases(CoarseBins):
     def _class_totals(self) -> np.ndarray:
         return np.bincount(self.classes, self.weights, self.n_classes)
 
-    def in_order(self, job: Job | None = None) -> Self:
+    def in_order(self, job: Job) -> Self:
         """Sorted by class and then by content, so that the order given cannot affect the rules."""
-        job, keys = job or Job(), self.weights.view(np.uint32).astype(np.uint64)
+        keys = self.weights.view(np.uint32).astype(np.uint64)
         if (y := self.fine.training.y).dtype.kind == "f":  # the strata say only part of it
             # By rank, so that neither the amounts' unit nor their origin affects the rules.
             keys += ranked(y.take(self.positions))[1].view(np.uint64)
@@ -127,8 +129,11 @@ class CoarseCases(CoarseBins):
         return self.take(keys.argsort(), job)
 
     def take(self, rows: np.ndarray, job: Job | None = None) -> Self:
-        parts = [self.bins, self.positions, self.classes, self.weights]
-        bins, positions, classes, weights = (job or Job()).map(lambda x: x.take(rows, -1), parts)
+        job = job or Job()
+        bins, positions, classes, weights = job.gather(
+            partial(reordered, self.bins, rows, job),
+            *(partial(each.take, rows) for each in (self.positions, self.classes, self.weights)),
+        )
         return replace(self, positions=positions, bins=bins, classes=classes, weights=weights)
 
 

@@ -28,7 +28,7 @@ _CLEAR_RATIO = 3.0  # of the variance between values to what chance gives; two t
 _FALSE_ALARMS = 0.05  # the chance that any value of a column of noise stands out
 
 
-def grouped(binned: Binned, with_groups: bool = True, job: Job | None = None) -> Binned:
+def grouped(binned: Binned, with_groups: bool, job: Job) -> Binned:
     """To each of the new columns, the values that it does not have are rare."""
 
     def parts(at: int) -> list[tuple[Bins, np.ndarray]]:
@@ -43,7 +43,7 @@ def grouped(binned: Binned, with_groups: bool = True, job: Job | None = None) ->
     ]
     if not crowded:
         return binned
-    split = dict(zip(crowded, (job or Job()).map(parts, crowded), strict=True))
+    split = dict(zip(crowded, job.map(parts, crowded), strict=True))
     pairs = enumerate(zip(binned.columns, binned.bins, strict=True))
     found = [part for at, whole in pairs for part in split.get(at, [whole])]
     columns = tuple(column for column, _ in found)

@@ -10,6 +10,7 @@ import numpy as np
 from antrules.binning.bins import CategoryBins, GroupBins
 from antrules.binning.coarse import CoarseCases, scattered
 from antrules.binning.grouping import MOST_VALUES
+from antrules.binning.reordering import reordered
 from antrules.caching import cached_property
 from antrules.colony import tuning
 from antrules.colony.constraints import restrictions
@@ -19,7 +20,6 @@ from antrules.colony.engine.editor import ListEditor
 from antrules.colony.engine.problem import Features, Limits, make_features, make_goal
 from antrules.colony.engine.search import Search
 from antrules.colony.objectives import Utility
-from antrules.colony.reordering import reordered
 from antrules.constraints.problem import Problem
 
 MOST_RULES = 4000

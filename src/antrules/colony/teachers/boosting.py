@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from antrules.binning.coarse import CoarseCases, scattered
+from antrules.binning.reordering import reordered
 from antrules.colony import tuning
-from antrules.colony.reordering import reordered
 from antrules.colony.teachers.trees import Tree, add_tree, grow_tree, make_tree
 from antrules.compiled.jit import as_single, kernel, subkernel
 from antrules.compiled.job import Job

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.frames.cases import Cases
 from antrules.frames.passes import Passes
 from antrules.model.base import Model

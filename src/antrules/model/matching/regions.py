@@ -7,11 +7,12 @@ the search for shadowed rules take what a condition means from here.
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.errors import AntrulesError
 from antrules.frames import scalars
 from antrules.frames.cells import BOOLEAN_CATEGORIES

@@ -7,7 +7,10 @@ from antrules.compiled.job import WORTH_THREADS, Job
 
 def reordered(columns: np.ndarray, order: np.ndarray, job: Job) -> np.ndarray:
     """`columns[:, order]`, contiguous."""
-    out, step = np.empty((len(columns), len(order)), columns.dtype), 1 + WORTH_THREADS // len(order)
+    out, step = (
+        np.empty((len(columns), len(order)), columns.dtype),
+        1 + WORTH_THREADS // (len(order) or 1),
+    )
 
     def take(first: int) -> None:
         part = slice(first, first + step)
