@@ -74,7 +74,7 @@ WORTH_POLISHING = 0.2  # the share of its penalty that a newly grown rule must e
 
 # Moves that threads share
 BATCHED_ROWS, ROWS_A_COLUMN = 30_000, 50  # from so many rows, where a column counts as some more
-LEAST_BATCH, MOST_BATCH = 4, 64  # new rules that are tried on the same list
+LEAST_BATCH, MOST_BATCH = 4, 64  # moves that are tried on the same list
 
 # Boosted trees
 BOOSTERS, ROUNDS, RATE, DEPTH, RIDGE = 2, 38, 0.3, 8, 0.8

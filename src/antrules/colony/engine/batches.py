@@ -34,7 +34,7 @@ class BatchEditor(ListEditor):
         while attempts >= tuning.LEAST_BATCH:
             # The fewer rules there are, the more likely two new ones are to take the same rows.
             size = max(min(attempts, self.n_rules, tuning.MOST_BATCH), tuning.LEAST_BATCH)
-            proposals, gains = self._trials(GROW, size)
+            proposals, gains = self._trials(GROW, np.full(size, NO_SLOT))
             adopted = self._adopt(proposals[np.argsort(-gains, kind="stable")])
             # An attempt whose rule was overtaken by another is made again.
             overtaken = len(gains) - adopted if adopted else 0
@@ -42,15 +42,19 @@ class BatchEditor(ListEditor):
         return self._regraded(changes)
 
     def _revise_due(self) -> int:
-        return self._regraded(self._adopt(self._trials(REVISE, self.n_rules)[0]))
+        changes, slots = 0, self._state.slots[ORDER, : self.n_rules].copy()
+        for batch in np.array_split(slots, 1 + len(slots) // tuning.MOST_BATCH)[::-1]:
+            changes += self._adopt(self._trials(REVISE, batch)[0])
+        return self._regraded(changes)
 
     def _regraded(self, changes: int) -> int:
         if changes and self.is_graded:
             self._perform(REGRADE, 0)
         return changes
 
-    def _trials(self, move: int, size: int) -> tuple[np.ndarray, np.ndarray]:
+    def _trials(self, move: int, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The proposals that would change the list, and what each would gain."""
+        size = len(slots)
         n_threads = min(self.job.n_threads, size)
         while len(self._replicas) < n_threads:
             self._replicas.append(make_replica(self._scratch))
@@ -58,7 +62,7 @@ class BatchEditor(ListEditor):
             self._covers = np.empty((2 * size, self._covers.shape[1]), np.uint64)
         proposals, gains = np.empty((size, PROPOSAL_WIDTH), np.int64), np.empty(size)
         n_claimed = np.zeros(1, np.int64)
-        batch = self.settings, move, self._seed, self._n_tried, n_claimed
+        batch = self.settings, move, slots, self._seed, self._n_tried, n_claimed
 
         def try_on(replica: Scratch) -> int:
             if n_claimed[0] >= size:  # no thread was free in time
@@ -85,6 +89,7 @@ def _try_moves(
     scratch: Scratch,
     settings: MoveSettings,
     move: int,
+    slots: np.ndarray,
     seed: int,
     first: int,
     counter: np.ndarray,
@@ -100,15 +105,14 @@ def _try_moves(
     scratch.work[0] = 0
     while not scratch.signal[0]:
         task = claim(counter)
-        if task >= len(gains):
+        if task >= len(slots):
             break
         start_stream(scratch.stream, seed, move, first, task)
         scratch.last_column[0] = first + task
-        slot = scratch.state.slots[ORDER, task] if move == REVISE else NO_SLOT
-        arguments = scratch, settings, move, slot, as_bool(True)
+        arguments = scratch, settings, move, slots[task], as_bool(True)
         gains[task] = call_float(scratch.steps[MAKE_MOVE], arguments)
         if gains[task] != NO_CHANGE:
-            scratch.rule[REPLACED], scratch.rule[TRIAL] = slot, task
+            scratch.rule[REPLACED], scratch.rule[TRIAL] = slots[task], task
             copy(scratch.rule, proposals[task])
             copy(scratch.tests[COVER], covers[task])
     return scratch.work[0]
