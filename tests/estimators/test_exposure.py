@@ -7,6 +7,7 @@ from sklearn.metrics import d2_tweedie_score, mean_tweedie_deviance
 
 from antrules import AntrulesError, ColonyRegressor, ScorecardRegressor
 from antrules.binning import sampling
+from antrules.colony import at_risk
 from antrules.estimators.recorded import learner_of
 from antrules.stats.losses import loss_for
 
@@ -128,6 +129,15 @@ def test_a_long_table_and_dask_give_the_rates_of_all_rows(learner, monkeypatch):
     frame = dask.from_pandas(X.assign(claims=claims, years=years), npartitions=3)
     parted = learner().fit(frame[[*X]], frame.claims, exposure=frame.years)
     np.testing.assert_allclose(parted.predict(X), model.predict(X))
+
+
+def test_a_list_that_thins_the_sample_keeps_the_rates_of_all_rows(monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_ROWS", 12_000)
+    monkeypatch.setattr(at_risk, "MOST_ROWS", 4000)
+    X, claims, years, rates = portfolio(30_000)
+    model = ColonyRegressor().fit(X, claims, exposure=years)
+    assert mean_error(model, X, rates) < 0.07
+    assert model.predict(X) @ years == pytest.approx(claims.sum(), rel=0.01)
 
 
 @BOTH

@@ -17,7 +17,6 @@ from antrules.model.goal import Goal
 from antrules.stats.rounding import significant
 
 _FEWEST_TAUGHT = 20  # rows
-_LONG_SAMPLE = 200_000  # rows
 _WIDEST = 2.8  # of the candidates' logarithms, without a teacher
 _MOST_PRIOR_EVENTS = 20  # that pull a rule's rate towards the usual one
 _ROWS_AN_EVENT = 8  # at most, that count towards the budget; further ones add little evidence
@@ -54,9 +53,7 @@ class RateObjective:
         return self._of_real_rows(self.dispersion)
 
     def _of_real_rows(self, dispersion: float) -> Utility:
-        # The search holds each candidate's worth on each row, which is most of its memory.
-        is_long = len(self.at_risk.observed) > _LONG_SAMPLE
-        steps = np.linspace(-1, 1, tuning.GRADES * (1 if is_long else 2) + 1)
+        steps = np.linspace(-1, 1, 2 * tuning.GRADES + 1)
         candidates = _WIDEST * steps * (1 + 3 * np.abs(steps)) / 4
         penalty = tuning.NOISE_PENALTY + _EVENT_PENALTY * self.information
         factors = self._real_factors(np.zeros(len(self.at_risk.observed)))
