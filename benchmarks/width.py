@@ -208,7 +208,7 @@ COMMANDS = {
 def library_features():
     """Each name, with what makes its work from the inputs."""
     for (name, make), form in product(OF_A_MODEL.items(), OUTCOMES):
-        if (name, form) != ("points", "list"):
+        if (name, form) != ("points", "list") and (name != "workbook" or form == "card"):
             yield f"{name}, {form}", lambda d, make=make, form=form: make(d.models[form], d, form)
     for kind in FORMATS:
         yield f"read, {kind}", lambda d, kind=kind: partial(read_table, d.file(kind))

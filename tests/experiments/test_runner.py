@@ -16,7 +16,7 @@ from sklearn.datasets import load_iris
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from antrules import AntrulesError, ScorecardClassifier, progress
+from antrules import AntrulesError, ColonyClassifier, progress
 from antrules.experiments import Dataset, Folds, evaluate, local_runner
 from antrules.experiments.cache_keys import keys_of
 from antrules.experiments.fits import fits_of
@@ -174,7 +174,7 @@ def test_a_short_run_shares_its_fits_with_a_thread_and_gives_each_fit_one_core(m
         wait_until(lambda: len(threads) > 1)
         return fit_and_score(fit, keep)
 
-    learner = ScorecardClassifier(n_jobs=-1)
+    learner = ColonyClassifier(n_jobs=-1)
     alone = evaluate(learner, X, y, cv=4, n_jobs=1, keep=True)
     monkeypatch.setattr(Workers, "current", None)
     monkeypatch.setattr(local_runner, "STARTUP_SECONDS", np.inf)

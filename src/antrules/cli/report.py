@@ -177,7 +177,7 @@ def for_rules(labelling: Labelling, rules: Model) -> Labelling:
         weighting = replace(weighting, weight=rules.goal.weight)
         note(f"Rows are weighted by {rules.goal.weight!r}, as when the model was fitted.")
     target, task = labelling.target or rules.target.name, coding_of(rules.target).name
-    parts = Parts(**rules.target.parts | labelling.parts.named())
+    parts = Parts(**{**rules.target.parts, **labelling.parts.named()})
     options = replace(labelling, target=target, task=task, parts=parts, weighting=weighting)
     return _ForRules(**vars(options), rules=rules)
 

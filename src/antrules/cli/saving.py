@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from antrules.cli.console import counted, note
 from antrules.cli.labelled import Labelling
+from antrules.cli.outputs import write_text
 from antrules.errors import AntrulesError
 from antrules.frames.columns import Target
 from antrules.model.base import Model
-from antrules.model.public import PublicModel
 
 M = TypeVar("M", bound=Model)
 
@@ -29,8 +29,8 @@ def require_no_rules(folder: Path | None, prefix: str) -> None:
         raise AntrulesError(f"{folder} already holds rules. Name a new folder.")
 
 
-def save_numbered(models: Mapping[int, PublicModel], folder: Path, prefix: str) -> None:
+def save_numbered(models: Mapping[int, Model], folder: Path, prefix: str) -> None:
     folder.mkdir(exist_ok=True)
     for number, model in models.items():
-        model.save(folder / f"{prefix}-{number}.rules")
+        write_text(str(model), folder / f"{prefix}-{number}.rules")
     note(f"Saved {counted(len(models), 'rule file')} in {folder}.")

@@ -1,8 +1,9 @@
 """Fits on this machine's cores.
 
 The caller fits all the time, and helpers take fits from the same queue. Worker processes are the
-better helpers, as a small fit is mostly Python, but they take seconds to start. So a short run
-makes do with a second thread, which gains whenever the other is in a kernel.
+better helpers, as a small fit is mostly Python, but they take seconds to start. So a short run of
+lists makes do with a second thread, which gains whenever the other is in a kernel. A scorecard's
+kernels return too soon for that: its threads would only pass the interpreter's lock to and fro.
 """
 
 import time
@@ -57,7 +58,7 @@ def _with_helpers(queue: "_Queue") -> Iterator[tuple[int, FitResult]]:
     are_ours = all(isinstance(fit.estimator, ConstrainedEstimator) for fit in fits)
     if (are_ours and Workers.current) or any(len(fit.data) > LARGE_TABLE_ROWS for fit in fits):
         queue.add_workers()
-    elif are_ours:
+    elif are_ours and all(fit.estimator._is_list for fit in fits):
         queue.add_thread()
     first_end = 0.0  # the first fit also loads its code, so later ones tell the pace
     for n_later, finished in enumerate(queue.results()):

@@ -146,9 +146,9 @@ def chosen_kinds(
     kinds: dict[int, Choice] = {
         source.find(name): None for j, name in enumerate(source.names) if j not in ignored
     }
-    orders = [(order, [name]) for name, order in _orders(source, ordered)]
-    kind: Kind | Order
-    for kind, names in [(Kind.CATEGORY, categorical), (Kind.NUMBER, numeric), *orders]:
+    choices: list[tuple[Choice, Sequence[str]]] = [(Kind.CATEGORY, categorical)]
+    choices += [(Kind.NUMBER, numeric), *((x, [name]) for name, x in _orders(source, ordered))]
+    for kind, names in choices:
         for position in set(_named(source, names)) - ignored:
             if kinds[position] not in (None, kind):
                 raise AntrulesError(
