@@ -142,12 +142,13 @@ class Columns(CoarseBins):
         """For a column of categories: 0 where it is missing, or else 1 + the value's place."""
         return self._cells_of(column).values[self.positions].astype(np.intp) + 1
 
-    def regroup(self, column: int, groups: np.ndarray) -> None:
+    def regroup(self, column: int, codes: np.ndarray, groups: np.ndarray) -> None:
         """Give one bin to each of the `groups`, which go by `codes`. Group 0 is the others."""
-        values, codes, fine = self._cells_of(column).categories, self.codes(column), self.fine
+        values, fine = self._cells_of(column).categories, self.fine
         # A rare value that binning left among the others may be someone's name.
-        is_binned = fine.bins[column, self.positions] > OTHER_BIN
-        may_name = (np.bincount(codes) >= FEWEST_ROWS_NAMED) | (np.bincount(codes, is_binned) > 0)
+        bin_of = np.zeros(len(groups), np.uint8)
+        bin_of[codes] = self.cells.bins[column]
+        may_name = (np.bincount(codes) >= FEWEST_ROWS_NAMED) | (bin_of > OTHER_BIN)
         known = (groups * may_name)[1:]
         numbers = np.unique(known[known != 0])
         if not len(numbers):
@@ -155,7 +156,7 @@ class Columns(CoarseBins):
         places = [np.flatnonzero(known == number) for number in numbers]
         members = tuple(tuple(sorted(values[at] for at in group)) for group in places)
         bins = np.where(known == 0, OTHER_BIN, FIRST_CATEGORY_BIN + numbers.searchsorted(known))
-        self.cells.bins[column] = np.append(MISSING_BIN, bins)[codes]
+        self.cells.bins[column] = np.append(MISSING_BIN, bins).astype(np.uint8).take(codes)
         meaning = GroupBins(fine.columns[column].column, members, len(values))
         self.grouped[column] = meaning
         self.n_bins[column] = self.n_rivals[column] = meaning.n_bins

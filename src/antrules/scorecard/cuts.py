@@ -20,9 +20,9 @@ def oddness(gaps: list[np.ndarray]) -> np.ndarray:
 
     A column's `gaps` are 2 x cuts: the values on either side.
     """
-    (below, above), sizes = np.concatenate(gaps, axis=1, dtype=float), [g.shape[1] for g in gaps]
-    stops = np.cumsum(sizes)
-    sizes, stops, places = np.repeat(sizes, sizes), stops.repeat(sizes), np.arange(len(below))
+    below, above = np.concatenate(gaps, axis=1, dtype=float)
+    counts, places = np.array([column.shape[1] for column in gaps]), np.arange(len(below))
+    sizes, stops = counts.repeat(counts), counts.cumsum().repeat(counts)
     reach = 1 + sizes // _NEIGHBOURHOODS
     with np.errstate(all="ignore"):
         steps = roundest(below + _MARGIN * (above - below), above)[1]

@@ -70,10 +70,16 @@ class Learner:
         # All there is to explain: see `tuning.Pricing`.
         flat_loss = totals.loss(0).value(totals.values[0]) if self.pricing.is_relative else None
         may_search = bool(len(columns) and min(*options.room, options.max_rule_length))
-        if may_search:
-            self._teach(flat_loss)
+        has_signal, self.profiles = self.job.gather(
+            lambda: may_search and self._run_teachers(),
+            lambda: self.job.map(self._profiles, range(len(totals))),
+        )
+        if may_search and len(totals) == 1 and columns.has_many_values.any():
+            self._group_values(flat_loss)
+        for output, targets in enumerate(self.targets if has_signal else ()):
+            targets.learn_from(totals.loss(output), totals.values[output], self.pricing, self.job)
         self.pricer = Pricer(columns, self.pricing, flat_loss, options.detail, options.min_support)
-        for output, profiles in enumerate(self.job.map(self._profiles, range(len(totals)))):
+        for output, profiles in enumerate(self.profiles):
             search = TermSearch(columns, profiles, self.support, options, output)
             search.points = np.zeros(len(self.fixed[output]))
             search.points[0] = totals.starts[output]
@@ -89,6 +95,12 @@ class Learner:
         )
         by_column = columns.cells.knots, columns.n_bins, columns.has_order, self.trends[output]
         return packed(Profiles(np.concatenate(parts), *by_column))
+
+    def _renew_profiles(self, columns: Iterable[int]) -> None:
+        """Of columns whose rows have changed bins."""
+        for place in (slice(column, column + 1) for column in columns):
+            for profiles, flat in zip(self.profiles, self.flat, strict=True):
+                profiles.sums[place] = self.columns.running_sums(self.support, *flat, place)
 
     def turns(self, outputs: Iterable[int]) -> Iterator[list[int]]:
         """In groups that threads may fit at once, each against the others as they were before."""
@@ -151,21 +163,19 @@ class Learner:
     def loss(self, output: int, least_real_share: float = 0.0) -> Loss:
         return self.targets[output].soften(self.totals.loss(output), least_real_share)
 
-    def _teach(self, flat_loss: float | None) -> None:
+    def _run_teachers(self) -> bool:
         columns, totals = self.columns, self.totals
         is_small = (len(totals) - 1) * columns.cells.bins.size <= tuning.MOST_TAUGHT
-        is_taught = self.options.teacher and is_small
-        is_taught = is_taught and run_teachers(columns, totals, self.targets, self.job)
-        if len(totals) == 1:
-            part = self.pricing.part / self.options.detail
-            if columns.has_many_values.any():
-                dispersion = totals.loss(0).dispersion(totals.values[0])
-                part *= self.flat[0][1].sum() * dispersion if flat_loss is None else flat_loss
-                group_values(
-                    columns, totals, self.targets[0], self.pricing.least_price, part, self.job
-                )
-        for output, targets in enumerate(self.targets if is_taught else ()):
-            targets.learn_from(totals.loss(output), totals.values[output], self.pricing, self.job)
+        is_wanted = self.options.teacher and is_small
+        return is_wanted and run_teachers(columns, totals, self.targets, self.job)
+
+    def _group_values(self, flat_loss: float | None) -> None:
+        totals, least_price = self.totals, self.pricing.least_price
+        if flat_loss is None:  # the information, in the loss's units
+            flat_loss = self.flat[0][1].sum() * totals.loss(0).dispersion(totals.values[0])
+        part = self.pricing.part / self.options.detail * flat_loss
+        group_values(self.columns, totals, self.targets[0], least_price, part, self.job)
+        self._renew_profiles(self.columns.grouped)
 
     def parabola(
         self, output: int, n_sampled: float, is_last: bool, job: Job
@@ -255,10 +265,7 @@ class Learner:
         values, moved = sharpen(self.columns, search.chosen, points, loss, values, least_gain)
         if moved:
             self.totals.set(output, values)
-        for column in moved:
-            for each, flat in zip(self.searches, self.flat, strict=True):
-                place = slice(column, column + 1)
-                each.profiles.sums[place] = self.columns.running_sums(self.support, *flat, place)
+        self._renew_profiles(moved)
 
 
 def _shared_room(searches: list[TermSearch], room: Room, slack: int) -> list[Room]:

@@ -97,7 +97,7 @@ class Pricer:
         return packed(prices)
 
 
-@partial(kernel, nogil=False)
+@partial(kernel, nogil=False)  # handing the GIL over would take longer
 def price_terms(
     terms: np.ndarray,
     gram: np.ndarray,

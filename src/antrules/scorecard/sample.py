@@ -57,15 +57,14 @@ class Sampler:
         drawn, out = np.empty(len(totals), np.intp), np.empty((4, len(totals)), np.float32)
         count, information, noise, variance = _draw(*by_row, real_share**2, n_sampled, drawn, out)
         roots, targets, own_support, support = out[:, :count]
-        cells, rows, surprises = self.cells, slice(None), UNKNOWN
+        cells, rows, surprises = self.cells, drawn[:count], UNKNOWN
         if count < len(totals):
-            rows = drawn[:count]
             cells, fixed = cells.take(rows), fixed.take(rows, axis=1)
         if self.has_surprises:
-            real, weights = gradient[rows], loss.weights[rows]
+            real, weights = gradient.take(rows), loss.weights.take(rows)
             if loss.noise is not None:
-                real = real + loss.noise[rows] * weights / dispersion
-            surprises = (real * real / (curvature[rows] * weights)).astype(np.float32)
+                real = real + loss.noise.take(rows) * weights / dispersion
+            surprises = (real * real / (curvature.take(rows) * weights)).astype(np.float32)
         # Where the totals prove to vary widely, so may each term's points.
         ridge = tuning.RIDGE / max(1.0, variance / self.n_totals / tuning.USUAL_VARIANCE)
         squares = LeastSquares(cells, fixed, roots, targets, own_support, surprises)

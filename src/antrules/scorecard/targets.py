@@ -81,7 +81,7 @@ def group_values(
             values = values + effects.means[codes]
             totals.set(0, values)
             price = least_price + part / loss.dispersion(values)
-            columns.regroup(column, effects.groups(price))
+            columns.regroup(column, codes, effects.groups(price))
             luck = effects.luck[codes] * loss.derivatives(values)[1]
             targets.luck = luck if targets.luck is None else targets.luck + luck
             targets.relevance[column] = 1

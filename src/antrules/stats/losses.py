@@ -156,8 +156,13 @@ class LogLoss(Loss):
         return np.maximum(totals, 0) + np.log(1 + np.exp(-np.abs(totals))) - self.targets * totals
 
     def _derivatives(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        risks = 1 / (1 + np.exp(-totals.clip(-MOST_LOG, MOST_LOG)))
-        return self.targets - risks, risks * (1 - risks)
+        risks = totals.clip(-MOST_LOG, MOST_LOG)  # then in place: new arrays cost as much as sums
+        np.exp(np.negative(risks, out=risks), out=risks)
+        risks += 1
+        np.reciprocal(risks, out=risks)
+        curvature = 1 - risks
+        curvature *= risks
+        return np.subtract(self.targets, risks, out=risks), curvature
 
     def dispersion_from(self, squared_residuals: float, curvature: float) -> float:
         return 1.0
