@@ -48,9 +48,9 @@ def seconds(work, clock):
 
 def megabytes(work):
     tracemalloc.start()
-    html, (_, peak) = work(), tracemalloc.get_traced_memory()
+    result, (_, peak) = work(), tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return html, f"{peak / 1e6:.0f} MB"
+    return result, f"{peak / 1e6:.0f} MB"
 
 
 def main():

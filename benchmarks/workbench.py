@@ -1,18 +1,20 @@
 """How long the workbench takes to answer, in seconds of processor time.
 
     python -m benchmarks.workbench [--rows 100000,1000000] [--columns 20] [--kinds classes,rates]
-                                   [--forms list] [--all] [TABLE.parquet ...]
+                                   [--forms list] [--all] [--memory] [TABLE.parquet ...]
 
 Edits are timed on a generated table, up to the reply's JSON, with each panel open in turn. `--all`
-adds the searches and the outputs. On each given table, whose labels are in `class`, one part is
-locked and the rest is fitted again.
+adds the searches and the outputs, and `--memory` gives the peak allocation instead. On each given
+table, whose labels are in `class`, one part is locked and the rest is fitted again.
 """
 
 import argparse
 import json
 import tempfile
 import time
+import warnings
 from collections import defaultdict
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -20,7 +22,9 @@ import numpy as np
 import pandas as pd
 
 import antrules
+from antrules.errors import AntrulesWarning
 from antrules.experiments import Dataset
+from benchmarks.report import megabytes
 from benchmarks.targets import FORMS, generated, learner
 
 PANELS = ("cutoff", "calibration", "subgroups", "changes", "case", "history")
@@ -76,7 +80,7 @@ def time_edits(kind, form, data, folder, everything):
         f"{what} {np.median(times):.3f}" + f" (at most {max(times):.3f})" * (len(times) > 1)
         for what, times in seconds.items()
     )
-    print(f"{len(data):,} rows, {kind}, {form}:", ", ".join(figures), flush=True)
+    return ", ".join(figures)
 
 
 def time_searches(path, folder):
@@ -98,14 +102,17 @@ def main():
     parser.add_argument("--kinds", default="classes")
     parser.add_argument("--forms", default=",".join(FORMS))
     parser.add_argument("--all", action="store_true")
+    parser.add_argument("--memory", action="store_true")
     given = parser.parse_args()
+    warnings.simplefilter("ignore", AntrulesWarning)
     with tempfile.TemporaryDirectory() as folder:
         for kind, form in product(given.kinds.split(","), given.forms.split(",")):
             opened(learner(kind, form), generated(kind, 2000), folder)  # which loads the kernels
             for n_rows in filter(None, given.rows.split(",")):
-                time_edits(
-                    kind, form, generated(kind, int(n_rows), given.columns), folder, given.all
-                )
+                data = generated(kind, int(n_rows), given.columns)
+                work = partial(time_edits, kind, form, data, folder, given.all)
+                figures = megabytes(work)[1] if given.memory else work()
+                print(f"{len(data):,} rows, {kind}, {form}: {figures}", flush=True)
         for path in given.tables:
             time_searches(path, folder)
 
