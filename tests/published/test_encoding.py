@@ -22,11 +22,11 @@ def random_terms(encoded, rng, n_terms):
 
 
 @quick
-@given(seeds, st.booleans())
-def test_coverage_and_counts_equal_the_twin(seed, with_bitsets):
+@given(seeds, st.booleans(), st.sampled_from([150, 5000]))
+def test_coverage_and_counts_equal_the_twin(seed, with_bitsets, n_rows):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(encoding, "MAX_BITSETS", 2048 * with_bitsets)
-        encoded = encoded_of(*random_table(seed), discretise=False)
+        encoded = encoded_of(*random_table(seed, n_rows), discretise=False)
     assert (encoded.cases.offsets >= 0).all() == with_bitsets
     terms = [make_term(0, 5, 60), *random_terms(encoded, np.random.default_rng(seed), 2)]
     covered, counts = encoded.match(terms, encoded.everyone)

@@ -98,10 +98,10 @@ class Colony:
         self.heuristic, self._spent = np.ones(len(design.graph.terms)), 0
         shared: Any = (self.settings, encoded.cases, design.graph, design.trails, self.solutions)
         shared = tuple(map(packed, shared))
-        drafts = [self._workspace(*shared)]
+        drafts = [self._workspace(shared, None)]
         # Unless ants rate the vertices themselves, none changes the priors, and threads share them.
         priors = None if "rate" in design.parts else drafts[0].ant.priors
-        drafts += [self._workspace(*shared, priors) for _ in range(1, min(job.n_threads, n_ants))]
+        drafts += [self._workspace(shared, priors) for _ in range(1, min(job.n_threads, n_ants))]
 
         kind, parts = numba.typeof(packed(drafts[0])), dict(design.parts)
         if len(drafts[0].pairs.kept):
@@ -116,9 +116,8 @@ class Colony:
         self.parts = packed(Parts(**codes, **_compile(kind, design.prepare, built_in)))
         self.workspaces = [packed(draft._replace(parts=self.parts)) for draft in drafts]
 
-    def _workspace(
-        self, settings: Any, cases: Any, graph: Any, trails: Any, solutions: Any, priors: Any = None
-    ) -> Workspace:
+    def _workspace(self, shared: tuple[Any, ...], priors: np.ndarray | None) -> Workspace:
+        settings, cases, graph, trails, solutions = shared
         n_classes, design = self.encoded.training.n_classes, self.design
         ant, tally, extras = Ant.of(cases, graph), Tally.of(cases), dict(design.extras())
         if priors is not None:

@@ -85,8 +85,9 @@ def _count_few(cases: CaseSets, one: np.ndarray, other: np.ndarray, label: int) 
 @inlined
 def weigh(cases: CaseSets, one: np.ndarray, other: np.ndarray, label: int) -> float:
     """The weight of one class's cases that are in both sets."""
-    if cases.is_small:
-        return _count_few(cases, one, other, label) * cases.class_weights[label]
+    weight, starts = cases.class_weights[label], cases.starts
+    if cases.is_small or (weight >= 0 and starts[label + 1] - starts[label] <= FEW_WORDS):
+        return _count_few(cases, one, other, label) * weight
     return _weigh_any(cases, one, other, label)
 
 
