@@ -11,9 +11,9 @@ from antrules.colony.fitting import AmountListFitter
 from antrules.colony.objectives.rates import RateObjective
 from antrules.constraints.problem import Problem
 
-# Of a long table's sample, with an event and without. The search holds each candidate's worth on
-# each row, and so many already fix a rule's rate far more closely than a list can use.
-MOST_ROWS = 100_000
+# Of a long table's sample, with an event and without. Such rows take more memory than others, and
+# so many already fix a rule's rate far more closely than a list can use.
+MOST_ROWS = 120_000
 
 
 class RateListFitter(AmountListFitter):

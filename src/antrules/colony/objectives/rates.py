@@ -17,14 +17,15 @@ from antrules.model.goal import Goal
 from antrules.stats.rounding import significant
 
 _FEWEST_TAUGHT = 20  # rows
+_LONG_SAMPLE = 150_000  # rows
 _WIDEST = 2.8  # of the candidates' logarithms, without a teacher
 _MOST_PRIOR_EVENTS = 20  # that pull a rule's rate towards the usual one
 _ROWS_AN_EVENT = 8  # at most, that count towards the budget; further ones add little evidence
 # Penalties are in nats of likelihood, for each nat of a rule.
 _EVENT_PENALTY = 1e-4  # adds to NOISE_PENALTY for each event, so that a rule must also matter
-_TAUGHT_PENALTY = 0.055  # when a teacher is imitated,
-_SIGNAL_PENALTY = 3e-4  # and further for each nat that it explains
-_REAL_SHARE = 0.2  # the real rows' share of the weight then
+# When a teacher is imitated: the penalty, and the real rows' share of the weight.
+_FOR_RATES, _FOR_HAZARDS = (0.055, 0.2), (0.04, 0.13)
+_SIGNAL_PENALTY = 3e-4  # adds to that penalty for each nat that the teacher explains
 _LEAVING = 0.7  # a row's time at risk falls as this power of its hazard ratio
 
 
@@ -53,7 +54,9 @@ class RateObjective:
         return self._of_real_rows(self.dispersion)
 
     def _of_real_rows(self, dispersion: float) -> Utility:
-        steps = np.linspace(-1, 1, 2 * tuning.GRADES + 1)
+        # The search holds each candidate's worth on each row, which is most of its memory.
+        is_long = len(self.at_risk.observed) > _LONG_SAMPLE
+        steps = np.linspace(-1, 1, tuning.GRADES * (1 if is_long else 2) + 1)
         candidates = _WIDEST * steps * (1 + 3 * np.abs(steps)) / 4
         penalty = tuning.NOISE_PENALTY + _EVENT_PENALTY * self.information
         factors = self._real_factors(np.zeros(len(self.at_risk.observed)))
@@ -61,10 +64,11 @@ class RateObjective:
 
     def distilled(self, soft: SoftLabels) -> Utility:
         taught, weights = soft.predictions[0], self.at_risk.weights
-        n_real, share = len(weights), _REAL_SHARE
+        n_real, are_hazards = len(weights), self.at_risk.risk_sets is not None
+        least_penalty, share = _FOR_HAZARDS if are_hazards else _FOR_RATES
         real = self._real_factors(taught[:n_real])
         ratios, exposure = np.exp(taught), soft.weights(real[0])
-        if self.at_risk.risk_sets is not None:  # the riskier a row, the sooner it leaves
+        if are_hazards:  # the riskier a row, the sooner it leaves
             exposure = soft.weights(weights) * ratios**-_LEAVING
             exposure *= real[1].sum() / (exposure @ ratios)
         factors = np.stack([exposure, exposure * ratios]) * (1 - share)
@@ -73,7 +77,7 @@ class RateObjective:
         candidates = np.linspace(low - 0.1, high + 0.1, 2 * tuning.GRADES)
         _, curvature, dispersion = self.loss.in_nats(totals := taught[:n_real].astype(np.float64))
         explained = curvature @ np.square(totals - np.average(totals, weights=curvature)) / 2
-        penalty = _TAUGHT_PENALTY + _SIGNAL_PENALTY * explained
+        penalty = least_penalty + _SIGNAL_PENALTY * explained
         return replace(self._utility(candidates, factors, dispersion, penalty), luck=1 / penalty)
 
     def _real_factors(self, totals: np.ndarray) -> np.ndarray:
