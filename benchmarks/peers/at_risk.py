@@ -118,6 +118,7 @@ def summarise_exposure(
             claims[test] / exposure[test], rates[test], sample_weight=exposure[test], power=1
         )
         expected, actual = (np.delete(part, test).sum() for part in (rates * exposure, claims))
-        return {"explained": 100 * explained, "imbalance": 100 * abs(expected / (actual or 1) - 1)}
+        imbalance = abs(expected / actual - 1) if actual else np.nan  # as with a single fold
+        return {"explained": 100 * explained, "imbalance": 100 * imbalance}
 
     return over_folds(score, fits, tests)
