@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,7 +15,8 @@ from antrules.errors import AntrulesError, did_you_mean
 from antrules.estimators import ALGORITHMS, REGRESSORS
 
 Names = Annotated[
-    list[str] | None, Argument(metavar="[ALGORITHM]...", help="Only these. Default: all of them.")
+    list[str] | None,
+    Argument(metavar="[ALGORITHM]...", help="Only these, or `segments`. Default: all of them."),
 ]
 _SMALL, _LARGE = 300, 70_000  # rows
 _WITH_LARGE_PATHS = ("colony", "scorecard", "cant-miner-pb", "unordered-cant-miner-pb")
@@ -31,7 +32,7 @@ def compile(algorithms: Names = None) -> None:
     """
     from antrules.compiled.disk_cache import cache_folder, require_writable_cache
 
-    known = ALGORITHMS | REGRESSORS
+    known = [*(ALGORITHMS | REGRESSORS), "segments"]
     if unknown := [name for name in algorithms or () if name not in known]:
         hint = did_you_mean(unknown[0], known) or f" There are: {', '.join(known)}."
         raise AntrulesError(f"There is no algorithm {unknown[0]!r}.{hint}")
@@ -45,13 +46,13 @@ def compile(algorithms: Names = None) -> None:
     for name in algorithms or known:
         started = time.monotonic()
         with warnings.catch_warnings(action="ignore"), progress_bar(name):
-            for estimator, X, y in _fits(name):
-                estimator.fit(X, y)
+            for fit, X, y in _fits(name):
+                fit(X, y)
         note(f"{name}: {time.monotonic() - started:.1f} s")
     note(f"The compiled code is in {cache_folder()}.")
 
 
-def _fits(name: str) -> Iterator[tuple[Any, pa.Table, np.ndarray]]:
+def _fits(name: str) -> Iterator[tuple[Callable[..., Any], pa.Table, np.ndarray]]:
     """Small jobs that between them call every kernel of an algorithm."""
     for n_rows in (_SMALL, _LARGE) if name in _WITH_LARGE_PATHS else (_SMALL,):
         X, amounts = _table(n_rows)
@@ -59,16 +60,19 @@ def _fits(name: str) -> Iterator[tuple[Any, pa.Table, np.ndarray]]:
             estimator = getattr(antrules, ALGORITHMS[name])()
             if "max_work" in estimator.get_params():
                 estimator.set_params(max_work=0.01)
-            yield estimator, X, amounts > 1
+            yield estimator.fit, X, amounts > 1
             traced = {"trace": True} if "trace" in estimator.get_params() else {}
-            yield estimator.set_params(**traced), X, np.digitize(amounts, [0, 1])
+            yield estimator.set_params(**traced).fit, X, np.digitize(amounts, [0, 1])
         if name in REGRESSORS:
-            yield getattr(antrules, REGRESSORS[name])(), X, amounts
+            yield getattr(antrules, REGRESSORS[name])().fit, X, amounts
+        if name == "segments":
+            yield antrules.segments, X, amounts > 1
     if name in _REFINED:
         from antrules.binning.sampling import MOST_ROWS
 
         X, amounts = _table(MOST_ROWS + 1)
-        yield getattr(antrules, REGRESSORS[name])(**_REFINED[name]), X.select(["size"]), amounts
+        estimator = getattr(antrules, REGRESSORS[name])(**_REFINED[name])
+        yield estimator.fit, X.select(["size"]), amounts
 
 
 def _table(n_rows: int) -> tuple[pa.Table, np.ndarray]:
