@@ -48,7 +48,7 @@ def test_the_options_reach_the_file_and_outlive_a_refit(run):
         "min_support": 20,
         "total_range": (300, 850),
     }
-    ADDING[:500].assign(c=99 - ADDING.c).to_csv("later.csv", index=False)
+    ADDING.assign(c=99 - ADDING.c).to_csv("later.csv", index=False)
     run("refit card.rules later.csv --points --out new.rules")
     new = antrules.load("new.rules")
     assert new.numbers != card.numbers and new.goal == card.goal

@@ -6,10 +6,14 @@ from antrules import AntrulesError, CN2Classifier, ColonyClassifier, progress
 from antrules.experiments import evaluate, size_curve
 
 
+def rows(n_rows):
+    X = pd.DataFrame(np.random.default_rng(0).random((n_rows, 4)) < 0.6, columns=list("abcd"))
+    return X, np.where(X["a"] & X["b"] & X["c"], "yes", "no")
+
+
 @pytest.fixture(scope="module")
 def table():
-    X = pd.DataFrame(np.random.default_rng(0).random((600, 4)) < 0.6, columns=list("abcd"))
-    return X, np.where(X["a"] & X["b"] & X["c"], "yes", "no")
+    return rows(600)
 
 
 @pytest.mark.filterwarnings("ignore:.*No rule beats")
@@ -42,7 +46,8 @@ def test_steering_holds_at_every_size(table):
         assert point.rules.rules[0].size == 2
 
 
-def test_sizes_that_cannot_meet_a_floor_are_left_out(table):
+def test_sizes_that_cannot_meet_a_floor_are_left_out():
+    table = rows(1200)  # so that a fold has enough events to prove the precision
     learner = ColonyClassifier(min_precision={"yes": 0.95}, effort=0.2)
     curve = size_curve(*table, estimator=learner, sizes=[1, 5], cv=2, n_jobs=1)
     assert ([point.max_conditions for point in curve.points], curve.left_out) == ([5], (1,))

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from antrules.cli.reading import DataPath
 from antrules.cli.saving import as_in_file
 from antrules.cli.studies import Splitting
 from antrules.errors import AntrulesError
-from antrules.frames.codings import coding_of
+from antrules.frames.codings import CodingName, coding_of
 from antrules.frames.columns import Target
 from antrules.frames.names import nearest_name
 from antrules.frames.table import Table
@@ -176,8 +176,9 @@ def for_rules(labelling: Labelling, rules: Model) -> Labelling:
     if weighting.weight is None and rules.goal.weight:
         weighting = replace(weighting, weight=rules.goal.weight)
         note(f"Rows are weighted by {rules.goal.weight!r}, as when the model was fitted.")
-    target, task = labelling.target or rules.target.name, coding_of(rules.target).name
-    parts = Parts(**{**rules.target.parts, **labelling.parts.named()})
+    target = labelling.target or rules.target.name
+    task = cast(CodingName, coding_of(rules.target).name)
+    parts = Parts(**rules.target.parts | labelling.parts.named())
     options = replace(labelling, target=target, task=task, parts=parts, weighting=weighting)
     return _ForRules(**vars(options), rules=rules)
 
