@@ -17,9 +17,9 @@ def pytest_xdist_auto_num_workers(config):
     return None if config.args_source == pytest.Config.ArgsSource.TESTPATHS else 0
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def without_workers(monkeypatch):
-    """For the pages' own programs. Starting workers gains nothing while every core runs tests."""
+    """Unless a test gives a number of jobs. Workers gain nothing while every core runs tests."""
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
 
 

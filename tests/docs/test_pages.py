@@ -36,7 +36,7 @@ def run_shell(code):
 
 
 @pytest.fixture
-def run_page(tmp_path, monkeypatch, without_workers):
+def run_page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 

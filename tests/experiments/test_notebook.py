@@ -6,7 +6,7 @@ from nbclient import NotebookClient
 NOTEBOOK = Path(__file__).parents[2] / "notebooks" / "studies.ipynb"
 
 
-def test_the_notebook_is_stored_without_outputs_and_runs(tmp_path, without_workers):
+def test_the_notebook_is_stored_without_outputs_and_runs(tmp_path):
     notebook = nbformat.read(NOTEBOOK, as_version=4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert not any(cell.outputs for cell in cells)
