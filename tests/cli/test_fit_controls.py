@@ -48,11 +48,13 @@ def test_the_options_reach_the_file_and_outlive_a_refit(run):
         "min_support": 20,
         "total_range": (300, 850),
     }
-    ADDING.assign(c=99 - ADDING.c).to_csv("later.csv", index=False)
+    ADDING[:500].assign(c=99 - ADDING.c).to_csv("later.csv", index=False)
     run("refit card.rules later.csv --points --out new.rules")
     new = antrules.load("new.rules")
     assert new.numbers != card.numbers and new.goal == card.goal
     assert new.total_range[0] == 300 and new.total_range[1] in (849, 850)
+    # The rows now go against the trend of `c`, so its points level out.
+    assert np.ptp(new.points(ADDING)["c"]) < np.ptp(card.points(ADDING)["c"]) / 3
     assert (new.totals(ADDING.assign(c=99)) <= new.totals(ADDING.assign(c=1))).all()
 
 

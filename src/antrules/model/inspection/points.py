@@ -115,12 +115,18 @@ class _PointsFit:
         start = self.order.restored(start.clip(*self.order.bounds))
         prior = Prior(old, np.where(scoring.roles.is_level, FLAT_PRIOR, TERM_PRIOR))
         coefficients, precision = solve(
-            self.design, start, prior, _MOST_STEPS, nearest_allowed=self.order.nearest
+            self.design, start, prior, _MOST_STEPS, nearest_allowed=self._nearest_allowed
         )
         # A number that no row gets changes only to keep a constraint.
         has_rows = (self.design.sums.weight > 0) | ~np.isclose(coefficients, old)
         self.free = free = np.flatnonzero(has_rows & ~is_pinned)
         self.estimate = Estimate(coefficients[free], precision[np.ix_(free, free)])
+
+    def _nearest_allowed(self, best: Estimate) -> np.ndarray:
+        allowed = self.order.nearest(best)
+        # Where a constraint holds the coefficients back, the loss still slopes.
+        self._gradient = best.precision @ (allowed - best.coefficients)
+        return allowed
 
     def numbers(self) -> np.ndarray:
         scoring, free = self.scoring, self.free
@@ -133,11 +139,26 @@ class _PointsFit:
         return self.order.restored(numbers)
 
     def improves(self, numbers: np.ndarray) -> bool:
-        scoring, estimate = self.scoring, self.estimate
+        scoring = self.scoring
         old, new = scoring.coefficients, scoring.units.coefficients(numbers, scoring.roles)
-        if isinstance(scoring.model, AdditiveModel) and _is_within_chance(estimate, old[self.free]):
+        old, new = old[self.free], new[self.free]
+        if isinstance(scoring.model, AdditiveModel) and self._is_within_chance(old):
             return False
-        return estimate.loss_of(new[self.free]) < estimate.loss_of(old[self.free])
+        return self._loss_of(new) < self._loss_of(old)
+
+    def _loss_of(self, other: np.ndarray) -> float:
+        sloping = self._gradient[self.free] @ (other - self.estimate.coefficients)
+        return self.estimate.loss_of(other) + float(sloping)
+
+    def _is_within_chance(self, old: np.ndarray) -> bool:
+        """Whether the rows are no more against the old points than luck would make them.
+
+        A fit shrinks its points, so without this the training rows themselves would move them.
+        """
+        coefficients, precision = self.estimate
+        alone = np.abs(precision @ (old - coefficients)) / np.sqrt(precision.diagonal())
+        luckiest = np.sqrt(2 * np.log(2 * len(old)))  # about the largest of so many normal errors
+        return self._loss_of(old) <= len(old) * _USUAL_GAIN and alone.max() <= luckiest
 
 
 def _turned(old: Model, new: Model) -> str:
@@ -154,17 +175,6 @@ def _turned(old: Model, new: Model) -> str:
     ]
     found = {"bins of": [*map(name_text, dict.fromkeys(names))], "rule(s)": numbers}
     return " and ".join(f"{what} {', '.join(which)}" for what, which in found.items() if which)
-
-
-def _is_within_chance(estimate: Estimate, old: np.ndarray) -> bool:
-    """Whether the rows are no more against the old points than luck would make them.
-
-    A fit shrinks its points, so without this the training rows themselves would move them.
-    """
-    gradient = estimate.precision @ (old - estimate.coefficients)
-    alone = np.abs(gradient) / np.sqrt(estimate.precision.diagonal())
-    luckiest = np.sqrt(2 * np.log(2 * len(old)))  # about the largest of so many normal errors
-    return estimate.loss_of(old) <= len(old) * _USUAL_GAIN and alone.max() <= luckiest
 
 
 def _segment_amounts(design: _AllRows, estimate: Estimate, seen: np.ndarray) -> np.ndarray:
