@@ -1,4 +1,4 @@
-"""Confidence intervals for a share and for a count. They are of 95% unless `z` says."""
+"""Confidence intervals for a share, a count and a mean. They are of 95% unless `z` says."""
 
 import math
 from statistics import NormalDist
@@ -15,6 +15,15 @@ def wilson_interval(part: float, whole: float, z: float = Z_95) -> tuple[float, 
     spread = max(0.0, part * (whole - part) / whole)
     reach = z * math.sqrt(spread + squared / 4) / (whole + squared)
     return (middle - reach if part else 0.0), (middle + reach if part < whole else 1.0)
+
+
+def mean_margin(spread: float, cases: float) -> float:
+    """Half the width of Student's interval. `spread` is the root of the mean squared deviation."""
+    from scipy.special import stdtrit  # slow to import, and most commands never need it
+
+    if cases < 2:
+        return math.nan
+    return float(stdtrit(cases - 1, 0.975)) * spread / math.sqrt(cases - 1)
 
 
 def count_interval(count: float, z: float = Z_95) -> tuple[float, float]:

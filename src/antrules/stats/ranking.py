@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from antrules.caching import cached_property
+from antrules.stats.estimates import bessel_factor
 
 MARGIN = 1.28  # standard errors, so that a limit holds for nine samples in ten
 
@@ -81,6 +82,17 @@ class RankingCurve:
     def placements(self) -> tuple[np.ndarray, np.ndarray]:
         """By step: the share of the others below an event, and of the events above another row."""
         return 1 - _shares_above(self.others), _shares_above(self.events)
+
+    @property
+    def auc_influences(self) -> np.ndarray:
+        """How ROC-AUC moves with a row's weight, laid out as `squares` is.
+
+        The squares of all the rows' influences add up to DeLong's variance.
+        """
+        sides = zip(self.placements, (self.events, self.others), self.cases, strict=True)
+        return np.array(
+            [(right - self.roc_auc) / rows.sum() * bessel_factor(n) for right, rows, n in sides]
+        )
 
     @property
     def roc_auc(self) -> float:

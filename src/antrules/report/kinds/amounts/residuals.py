@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from antrules.report.bands import band_edges, bands_of
 from antrules.report.performance import Decisions
 from antrules.report.subgroups import FEWEST_ROWS
 from antrules.stats.estimates import Estimate
+from antrules.stats.intervals import mean_margin
 
 N_BANDS = 10
 FEWEST_IN_BAND = 10
@@ -50,10 +50,7 @@ class Residuals:
     @property
     def margin(self) -> float:
         """Half the width of the mean residual's 95% confidence interval."""
-        if self.cases < 2:
-            return np.nan
-        variance = max(self.rmse**2 - self.mean**2, 0) / (self.cases - 1)
-        return float(stats.t.ppf(0.975, self.cases - 1) * variance**0.5)
+        return mean_margin(max(self.rmse**2 - self.mean**2, 0) ** 0.5, self.cases)
 
 
 class Band(NamedTuple):
