@@ -74,6 +74,16 @@ def test_the_figures_on_risk_agree_with_scikit_learn(weights):
     )
 
 
+@pytest.mark.parametrize(
+    ("sizes", "joined"),
+    [([70, 3, 3, 16], [70, 6, 16]), ([2, 9, 1], [12]), ([3] * 6, [6] * 3), ([5, 5], [5, 5])],
+)
+def test_a_band_of_a_few_rows_joins_a_neighbour(sizes, joined):
+    counts = np.array([[1, size - 1] for size in sizes], float)
+    bands = Ranking.of(np.linspace(0.9, 0.1, len(sizes)), counts).calibration()
+    assert [rate.whole for _, rate in bands] == joined
+
+
 def test_the_interval_of_the_auc_has_delongs_variance():
     risk, event = X["debt"].to_numpy()[:300].round(1), Y[:300] == "bad"
     right = (np.sign(risk[event, None] - risk[~event]) + 1) / 2

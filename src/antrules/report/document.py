@@ -33,8 +33,9 @@ class Headline:
     id: str
     name: str
     figure: str
-    remarks: Sequence[str] = ()
+    remarks: Sequence[str] = ()  # the first gives any verdict in words
     verdict: Verdict = "note"
+    meaning: str = ""  # reads on from the figure
 
 
 @dataclass(frozen=True)

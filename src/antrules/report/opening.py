@@ -45,7 +45,7 @@ def limit_text(measure: str, limit: float) -> str:
 def _of_measure(presenter: Presenter, name: str) -> Headline:
     report, metric, text = presenter.report, METRICS[name], formats.of_measure(name)
     heading = presenter.headings.get(name, formats.measure_heading(name))
-    value, remarks = report.lead.performance.figures[name], [metric.meaning]
+    value, remarks = report.lead.performance.figures[name], []
     if metric.limit:
         heading = f"{'Flagged as' if name == 'flagged' else heading + ' of'} “{report.event}”"
     if estimate := report.intervals.get(name):
@@ -59,7 +59,8 @@ def _of_measure(presenter: Presenter, name: str) -> Headline:
         remarks.append(yardstick)
     if report.test:
         remarks.append(f"{report.sides[-1].name.lower()}: {text(report.training.figures[name])}")
-    return Headline(f"{report.lead.key}-{name}", heading, text(value), remarks, verdict)
+    key = f"{report.lead.key}-{name}"
+    return Headline(key, heading, text(value), remarks, verdict, metric.meaning)
 
 
 def _of_size(report: Assessment) -> Headline:

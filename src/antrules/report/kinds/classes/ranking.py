@@ -10,6 +10,7 @@ from antrules.model.kinds.measures import tally
 from antrules.report.bands import bands_of_steps
 from antrules.report.performance import Decisions
 from antrules.report.shares import Share
+from antrules.report.subgroups import FEWEST_ROWS
 from antrules.stats.calibration import Calibration
 from antrules.stats.estimates import Z_95, Estimate
 from antrules.stats.ranking import RankingCurve
@@ -59,13 +60,12 @@ class Ranking(RankingCurve):
     @cached_property
     def auc(self) -> Estimate:
         """The interval has DeLong's variance, and is symmetric in log odds."""
-        auc, variance = self.roc_auc, 0.0
+        auc = self.roc_auc
         if (fewest := float(self.cases.min())) < 2:
             return Estimate(auc, 0.0, 1.0)
         if not 1e-12 < auc < 1 - 1e-12:  # no spread to go by, so count the rarer kind as trials
             return Estimate(auc, *Share(round(auc) * fewest, fewest).interval)
-        for squares, cases, right in zip(self.squares, self.cases, self.placements, strict=True):
-            variance += np.average((right - auc) ** 2, weights=squares) / (cases - 1)
+        variance = (self.squares * self.auc_influences**2).sum()
         factor = np.exp(min(Z_95 * np.sqrt(variance) / (auc * (1 - auc)), 50))
         low, high = (odds / (odds + 1 - auc) for odds in (auc / factor, auc * factor))
         return Estimate(auc, float(low), float(high))
@@ -116,9 +116,20 @@ class Ranking(RankingCurve):
         return [(0.0, 0.0), *zip(rows.tolist(), events.tolist(), strict=True)]
 
     def calibration(self, n_bands: int = 10) -> list[tuple[float, Share]]:
-        """For bands of about equal size: the mean stated risk, and the observed rate."""
-        rows, starts = self.events + self.others, self._starts(n_bands)
-        columns = [self.scores * rows, self.events, rows, self.squares.sum(axis=0)]
+        """For bands of about equal size: the mean stated risk, and the observed rate.
+
+        A band of very few rows would give them away, so it joins a neighbour.
+        """
+        rows = self.events + self.others
+        columns = np.array([self.scores * rows, self.events, rows, self.squares.sum(axis=0)])
+
+        def is_enough(start: int, end: int | None = None) -> bool:
+            return Share(*columns[1:, start:end].sum(axis=1)).cases >= FEWEST_ROWS
+
+        starts = [0]
+        for start in self._starts(n_bands)[1:]:
+            if is_enough(starts[-1], start) and is_enough(start):
+                starts.append(start)
         sums = np.add.reduceat(columns, starts, axis=1).T.tolist()
         return [(risk / band[1], Share(*band)) for risk, *band in sums]
 

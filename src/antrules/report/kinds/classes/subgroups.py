@@ -84,7 +84,7 @@ def _impact_finding(
 ) -> Finding:
     if adverse:
         group = min(adverse, key=lambda name: ratios[name].value)
-        more = f", and it is under {FOUR_FIFTHS} for {len(adverse) - 1} more" * (len(adverse) > 1)
+        more = f", the lowest of {len(adverse)} groups under {FOUR_FIFTHS}" * (len(adverse) > 1)
         ratio = formats.with_interval(ratios[group], formats.THREE)
         return Finding(
             "caution", f"By {by}, the adverse-impact ratio of “{group}” is {ratio}{more}."
