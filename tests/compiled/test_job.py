@@ -3,6 +3,7 @@
 from concurrent.futures import CancelledError
 from threading import Barrier, Event, get_ident
 
+import numpy as np
 import pytest
 
 from antrules.compiled.job import Job
@@ -64,3 +65,18 @@ def test_a_cancelled_job_starts_no_item(n_threads):
     with pytest.raises(CancelledError):
         job.map(ran.append, range(9))
     assert not ran
+
+
+@pytest.mark.parametrize("n_threads", [1, 3])
+def test_a_search_on_the_callers_thread_ignores_its_settings_and_is_cancelled_by_ctrl_c(n_threads):
+    job, seen = Job(n_threads), []
+
+    def search(job):
+        seen.extend([get_ident(), np.geterr()["under"], job.map(abs, [-1, -2])])
+        raise KeyboardInterrupt
+
+    with np.errstate(all="raise"), pytest.raises(KeyboardInterrupt):
+        job.run_here(search)
+    assert seen == [get_ident(), "ignore", [1, 2]]
+    with pytest.raises(CancelledError):
+        job.check()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextvars import Context
 from itertools import count
 from operator import call
 from threading import Condition, Thread
@@ -78,6 +79,18 @@ class Job:
             self.signal[0] = 1
         progress.report(1.0)
         return outcome.result()
+
+    def run_here(self, search: Callable[["Job"], Result]) -> Result:
+        """Run a `search` whose kernels are all brief, so that Python sees Ctrl-C between them.
+
+        It shows no progress. But a new thread would start with cold caches and untouched memory.
+        """
+        try:
+            return Context().run(search, self)  # without the caller's settings, as on a new thread
+        finally:
+            self.signal[0] = 1
+            if self._scheduler:
+                self._scheduler.close()
 
 
 class _Batch:

@@ -26,6 +26,7 @@ from antrules.frames.names import nearest_name
 from antrules.model.scorecard import Scorecard
 from antrules.model.text.parsing import parse_scale
 from antrules.scorecard.at_risk import RateResponse
+from antrules.scorecard.compiling import is_compiled
 from antrules.scorecard.factors import LONGEST_TERM
 from antrules.scorecard.fitting import ScorecardFit
 from antrules.scorecard.pinned import pinned_amounts, pinned_classes
@@ -71,6 +72,9 @@ n_ants : int
         response = self._response(problem)
         fit = ScorecardFit(problem, response, options)
         return [Candidate(fit.card(), laid_out=response.tabling, source=fit)]
+
+    def _has_brief_kernels(self) -> bool:
+        return is_compiled()
 
     def _special(self, sample: Cases) -> dict[Any, Any]:
         """With the codes that a file's reader gave to words among numbers."""
