@@ -153,7 +153,7 @@ class Model(ABC):
     def matcher(self) -> Matcher:
         widening = self.interval.conditions if self.interval else ()
         premises = tuple(map(tuple, self.premises()))
-        return _matcher(premises, self.columns, widening, tuple(self.complete_columns))
+        return _matcher(premises, self.columns, widening).expecting_complete(self.complete_columns)
 
     @property
     def complete_columns(self) -> Sequence[str]:

@@ -161,6 +161,8 @@ class Characteristic:
 
     def _without_codes(self, tests: Premise = ()) -> Premise:
         """The tests, and one more if any of the named values would pass them."""
+        if not self.named_values:
+            return tests
         inside = tuple(
             code
             for code in self.named_values
@@ -169,8 +171,9 @@ class Characteristic:
         return (*tests, Condition(self.column, Op.NOT_IN, inside)) if inside else tests
 
     def _between(self, low: Value | None, high: Value | None) -> Premise:
-        ends = zip(END_TESTS[self.closed], (low, high), strict=True)
-        tests = tuple(Condition(self.column, op, (end,)) for op, end in ends if end is not None)
+        above, below = END_TESTS[self.closed]
+        tests: Premise = () if low is None else (Condition(self.column, above, (low,)),)
+        tests += () if high is None else (Condition(self.column, below, (high,)),)
         return self._without_codes(tests)
 
 

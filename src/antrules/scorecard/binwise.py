@@ -20,12 +20,12 @@ def sum_bins(
     bins: np.ndarray, first: np.ndarray, second: np.ndarray, third: np.ndarray, sums: np.ndarray
 ) -> None:
     """Add each row's three values to its bin in every column."""
-    for column in range(len(bins)):
-        for row in range(len(first)):
+    for row in range(len(first)):  # outermost, or neighbouring rows in one bin would have to wait
+        values = first[row], second[row], third[row]
+        for column in range(len(bins)):
             bin = bins[column, row]
-            sums[column, bin, 0] += first[row]
-            sums[column, bin, 1] += second[row]
-            sums[column, bin, 2] += third[row]
+            for at in range(3):
+                sums[column, bin, at] += values[at]
 
 
 @kernel

@@ -11,7 +11,9 @@ _LOSS_ROWS = 50_000  # at least, in a block whose derivatives are taken
 
 def row_blocks(n_rows: int, fewest: float) -> list[slice]:
     """Of like length, `fewest` at least. Their number is a power of two, to share out evenly."""
-    count = 1
+    if 2 * fewest > n_rows:
+        return [slice(0, n_rows)]
+    count = 2
     while count < _MOST_BLOCKS and 2 * count * fewest <= n_rows:
         count *= 2
     return [slice(n_rows * at // count, n_rows * (at + 1) // count) for at in range(count)]

@@ -132,6 +132,8 @@ def best_end(
     The rows are those between the outer ends, and `gains` is what each gains by changing sides.
     """
     low, end, high = ends.tolist()
+    if gains @ (gains > 0) <= least_gain:  # as on most small tables
+        return end
     gains = np.bincount(fine - low - 1, gains, high - low)
     below, above = gains[1 : end - low], gains[end - low : -1]
     moves = np.concatenate([below[::-1].cumsum()[::-1], [0], above.cumsum()])

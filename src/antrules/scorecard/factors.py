@@ -21,6 +21,7 @@ NO_FACTOR = -1
 COLUMN_SHIFT = 24
 _KIND_SHIFT = 17
 _LOW_SHIFT = 8
+_WORDS, _NO_FACTORS = struct.Struct(f"{LONGEST_TERM}q"), (NO_FACTOR,) * LONGEST_TERM
 NO_FIXED = np.zeros((0, 0), np.float32)
 
 Product = tuple[int, ...]  # packed factors in rising order; the empty product is the start
@@ -90,7 +91,7 @@ def shortened(product: Product) -> tuple[tuple[Product, int], ...]:
 
 @lru_cache(2**12)
 def _as_bytes(product: Product) -> bytes:
-    return struct.pack(f"{LONGEST_TERM}q", *product, *[NO_FACTOR] * (LONGEST_TERM - len(product)))
+    return _WORDS.pack(*product, *_NO_FACTORS[len(product) :])
 
 
 def as_array(products: Sequence[Product], n_fixed: int = 0) -> np.ndarray:

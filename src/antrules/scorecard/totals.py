@@ -49,7 +49,6 @@ class OneTotal(Totals):
 class _Turn:
     loss: Loss
     first_odds: np.ndarray
-    odds: np.ndarray
 
 
 class ClassTotals(Totals):
@@ -64,7 +63,8 @@ class ClassTotals(Totals):
     ) -> None:
         super().__init__(starts, len(classes))
         self.classes, self.weights, self.offsets = classes, weights, offsets
-        self.sum_of_odds = np.sum([self._odds(output) for output in range(len(starts))], axis=0)
+        self.odds = [self._odds(output) for output in range(len(starts))]
+        self.sum_of_odds = np.sum(self.odds, axis=0)
         self._turns: dict[int, _Turn | None] = {}
 
     def _odds(self, output: int) -> np.ndarray:
@@ -92,25 +92,25 @@ class ClassTotals(Totals):
         return [turn for turn in turns if turn]
 
     def take_turn(self, outputs: Sequence[int]) -> None:
-        for turn in self._turns.values():
-            if turn and turn.odds is not turn.first_odds:
-                self.sum_of_odds = self._without(turn.first_odds) + turn.odds
+        for output, turn in self._turns.items():
+            if turn and self.odds[output] is not turn.first_odds:
+                self.sum_of_odds = self._without(turn.first_odds) + self.odds[output]
         self._turns = dict.fromkeys(outputs)
 
     def _turn_of(self, output: int) -> _Turn:
         if output not in self._turns:
             self.take_turn([output])
         if (turn := self._turns[output]) is None:
-            odds = self._odds(output)
+            odds = self.odds[output]
             offset = self.offsets[output] - np.log(self._without(odds))
             loss = LogLoss((self.classes == output) * 1.0, self.weights, offset)
-            turn = self._turns[output] = _Turn(loss, odds, odds)
+            turn = self._turns[output] = _Turn(loss, odds)
         return turn
 
     def loss(self, output: int) -> Loss:
         return self._turn_of(output).loss
 
     def set(self, output: int, values: np.ndarray) -> None:
-        turn = self._turn_of(output)
+        self._turn_of(output)  # which notes the odds as they were
         self.values[output] = values
-        turn.odds = self._odds(output)
+        self.odds[output] = self._odds(output)

@@ -70,14 +70,18 @@ class Loss:
         errors = np.abs(self.targets - self.offset - totals)
         return self.smoothed_for(np.average(errors, weights=self.weights))
 
+    def _with_offset(self, totals: np.ndarray) -> np.ndarray:
+        has_offset = isinstance(self.offset, np.ndarray) or self.offset
+        return totals + self.offset if has_offset else totals
+
     def by_row(self, totals: np.ndarray) -> np.ndarray:
-        values = self._values(totals + self.offset)
+        values = self._values(self._with_offset(totals))
         if self.exposure is not None:
             values *= self.exposure
         return values if self.noise is None else values + self.noise * totals
 
     def derivatives(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        residuals, curvature = self._derivatives(totals + self.offset)
+        residuals, curvature = self._derivatives(self._with_offset(totals))
         if self.exposure is None:
             return residuals, curvature
         return residuals * self.exposure, curvature * self.exposure
@@ -153,7 +157,13 @@ class LogLoss(Loss):
     longest_step = 2.0
 
     def _values(self, totals: np.ndarray) -> np.ndarray:
-        return np.maximum(totals, 0) + np.log(1 + np.exp(-np.abs(totals))) - self.targets * totals
+        values = np.copysign(totals, -1)
+        np.exp(values, out=values)
+        values += 1
+        np.log(values, out=values)
+        values += np.maximum(totals, 0)
+        values -= self.targets * totals
+        return values
 
     def _derivatives(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         risks = totals.clip(-MOST_LOG, MOST_LOG)  # then in place: new arrays cost as much as sums

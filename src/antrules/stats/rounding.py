@@ -18,12 +18,16 @@ def significant(value: float, digits: int) -> float:
 
 def plain_number(value: float) -> float:
     """A Python number that prints without a needless `.0`."""
+    if type(value) is int and abs(value) <= 2**53:
+        return value
     value = float(value)
     return int(value) if value.is_integer() and abs(value) <= 2**53 else value
 
 
 def tidy(number: float) -> int | float:
     """Without the stray last digits that arithmetic on round numbers leaves."""
+    if type(number) is int and abs(number) < 10**14:
+        return number
     number = float(f"{number:.14g}")
     return int(number) if number.is_integer() and abs(number) < 1e15 else number
 

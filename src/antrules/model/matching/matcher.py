@@ -4,10 +4,12 @@ import math
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 
+from antrules.caching import cached_property
 from antrules.errors import AntrulesWarning
 from antrules.frames.cells import ALL_ROWS, Cells
 from antrules.frames.columns import Column
@@ -147,7 +149,6 @@ class Matcher:
     """A model's conditions, prepared once for any number of tables.
 
     The `further` conditions belong to no rule, but `regions` must tell their sides apart.
-    Blanks in the `complete` columns are worth a warning.
     """
 
     def __init__(
@@ -155,7 +156,6 @@ class Matcher:
         premises: Sequence[Sequence[Condition]],
         columns: Sequence[Column],
         further: Sequence[Condition] = (),
-        complete: Sequence[str] = (),
     ) -> None:
         by_column: dict[str, list[Condition]] = {column.name: [] for column in columns}
         for condition in further:
@@ -178,7 +178,17 @@ class Matcher:
             return test
 
         self.tests = [[*map(test_for, premise)] for premise in premises]
-        self._is_blank = {name: test_for(Condition(name, Op.MISSING)) for name in complete}
+        self._complete: Sequence[str] = ()
+
+    def expecting_complete(self, names: Sequence[str]) -> Self:
+        """The same, but blanks in these columns are worth a warning."""
+        other = copy(self)
+        other._complete = names
+        return other
+
+    @cached_property
+    def _is_blank(self) -> dict[str, _Test]:
+        return {n: _Test(Condition(n, Op.MISSING), self.regions[n]) for n in self._complete}
 
     def blocks(self, table: Table, warn: bool = False) -> Iterator[tuple[slice, Block]]:
         positions = table.positions_of(self.columns)
