@@ -80,3 +80,18 @@ def test_a_search_on_the_callers_thread_ignores_its_settings_and_is_cancelled_by
     assert seen == [get_ident(), "ignore", [1, 2]]
     with pytest.raises(CancelledError):
         job.check()
+
+
+def test_ctrl_c_on_the_callers_thread_does_not_wait_for_the_other_items():
+    caller, barrier, released, waits = get_ident(), Barrier(2), Event(), []
+
+    def work(_):
+        barrier.wait(PATIENCE)
+        if get_ident() == caller:
+            raise KeyboardInterrupt
+        waits.append(released.wait(PATIENCE))
+
+    with pytest.raises(KeyboardInterrupt):
+        Job(2).run_here(lambda job: job.map(work, range(2)))
+    assert not waits
+    released.set()

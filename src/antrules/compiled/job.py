@@ -108,6 +108,8 @@ class _Batch:
                 self.results[index] = self.function(self.items[index])
         except BaseException as error:
             self.errors[index] = error
+            if isinstance(error, KeyboardInterrupt):  # it waits for no other item
+                raise
 
 
 class _Scheduler:
@@ -166,8 +168,10 @@ class _Scheduler:
         return None
 
     def _run(self, batch: _Batch, index: int) -> None:
-        batch.run(index)
-        with self._changed:
-            batch.n_finished += 1
-            if batch.n_finished == len(batch.items):
-                self._changed.notify_all()
+        try:
+            batch.run(index)
+        finally:
+            with self._changed:
+                batch.n_finished += 1
+                if batch.n_finished == len(batch.items):
+                    self._changed.notify_all()

@@ -36,6 +36,7 @@ from antrules.stats.links import IDENTITY, LOG
 from antrules.stats.losses import loss_for
 
 USUAL_DOUBLE = 5
+_BRIEF_ANTS = 100  # a round's ants run in one call, for up to a millisecond or two each
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -74,7 +75,7 @@ n_ants : int
         return [Candidate(fit.card(), laid_out=response.tabling, source=fit)]
 
     def _has_brief_kernels(self) -> bool:
-        return is_compiled()
+        return is_compiled() and self.n_ants <= _BRIEF_ANTS
 
     def _special(self, sample: Cases) -> dict[Any, Any]:
         """With the codes that a file's reader gave to words among numbers."""
