@@ -8,6 +8,7 @@ block of addresses and shapes, from which a kernel reads only the fields that it
 import hashlib
 import struct
 from array import array
+from ctypes import addressof, c_char
 from functools import cache, reduce
 from typing import Any, TypeVar, cast
 
@@ -29,33 +30,39 @@ def packed(fields: Fields) -> Fields:
     return fields if isinstance(fields, _Packed) else cast(Fields, _Packed(fields))
 
 
+def address(values: np.ndarray) -> int:
+    """Of a contiguous array's first item. `values.ctypes` takes five times as long."""
+    assert values.flags.c_contiguous
+    if values.size and values.flags.writeable:
+        return addressof(c_char.from_buffer(cast(Any, values)))
+    return values.ctypes.data
+
+
 class _Packed:
     def __init__(self, fields: Any) -> None:
-        self._owned: list[Any] = [fields]  # so that no address outlives its memory
-        self._words, kinds = array("q"), []
+        words: list[Any] = []
+        kinds: list[Any] = []  # what is needed to read each field's words
+        self._inner: list[Any] = []  # so that no address outlives its memory
         for value in fields:
-            kinds.append(self._append(value))
+            if isinstance(value, float):
+                words.append(value)
+                kinds.append(float)
+            elif isinstance(value, np.ndarray):
+                words += address(value), *value.shape
+                kinds.append((value.dtype, value.ndim))
+            elif isinstance(value, (tuple, _Packed)):
+                self._inner.append(inner := packed(cast(Any, value)))
+                words.append(inner._address)
+                kinds.append(inner._numba_type_)
+            else:
+                words.append(int(value or 0))
+                kinds.append(int)
+        self._numba_type_, layout = _type_of(cast(Any, type(fields)), tuple(kinds))
+        self._tuple, self._words = fields, array("q", layout.pack(*words))
         self._address = self._words.buffer_info()[0]
-        self._numba_type_ = _type_of(cast(Any, type(fields)), tuple(kinds))
-
-    def _append(self, value: Any) -> Any:
-        """Add a field's words, and return what is needed to read them."""
-        if isinstance(value, np.ndarray):
-            assert value.flags.c_contiguous
-            self._words.extend((value.ctypes.data, *value.shape))
-            return value.dtype, value.ndim
-        if isinstance(value, tuple | _Packed):
-            self._owned.append(inner := packed(cast(Any, value)))
-            self._words.append(inner._address)
-            return inner._numba_type_
-        if isinstance(value, float):
-            self._words.frombytes(struct.pack("d", value))
-            return float
-        self._words.append(int(value or 0))
-        return int
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._owned[0], name)
+        return getattr(self._tuple, name)
 
 
 class _PackedType(types.Type):
@@ -65,14 +72,15 @@ class _PackedType(types.Type):
 
 
 @cache
-def _type_of(tuple_class: Any, kinds: tuple[Any, ...]) -> _PackedType:
-    fields, offset = {}, 0
+def _type_of(tuple_class: Any, kinds: tuple[Any, ...]) -> tuple[_PackedType, struct.Struct]:
+    """Also how its words are written."""
+    fields, codes = {}, ""
     for name, kind in zip(tuple_class._fields, kinds, strict=True):
         if isinstance(kind, tuple):
             kind = types.Array(numba.from_dtype(kind[0]), kind[1], "C")
-        fields[name] = offset, {int: types.int64, float: types.float64}.get(kind, kind)
-        offset += 1 + getattr(kind, "ndim", 0)
-    return _PackedType(tuple_class.__name__, fields)
+        fields[name] = len(codes), {int: types.int64, float: types.float64}.get(kind, kind)
+        codes += "d" if kind is float else "q" * (1 + getattr(kind, "ndim", 0))
+    return _PackedType(tuple_class.__name__, fields), struct.Struct(codes)
 
 
 extending.register_model(_PackedType)(extending.models.OpaqueModel)
@@ -80,9 +88,9 @@ extending.register_model(_PackedType)(extending.models.OpaqueModel)
 
 @extending.unbox(_PackedType)
 def _unbox(kind: _PackedType, value: Any, c: Any) -> Any:
-    address = c.pyapi.object_getattr_string(value, "_address")
-    pointer = c.pyapi.long_as_voidptr(address)
-    c.pyapi.decref(address)
+    number = c.pyapi.object_getattr_string(value, "_address")
+    pointer = c.pyapi.long_as_voidptr(number)
+    c.pyapi.decref(number)
     return extending.NativeValue(pointer)
 
 
