@@ -12,6 +12,7 @@ from antrules import RuleList, Scorecard, ScorecardClassifier, ScorecardRegresso
 from antrules.errors import AntrulesWarning
 from antrules.experiments import Dataset
 from antrules.report import make_report
+from antrules.report.kinds.classes.confusion import Confusion
 from antrules.report.kinds.classes.ranking import Ranking
 
 QUICK = {"resamples": 0, "curve": False}
@@ -82,6 +83,31 @@ def test_a_band_of_a_few_rows_joins_a_neighbour(sizes, joined):
     counts = np.array([[1, size - 1] for size in sizes], float)
     bands = Ranking.of(np.linspace(0.9, 0.1, len(sizes)), counts).calibration()
     assert [rate.whole for _, rate in bands] == joined
+
+
+@pytest.mark.parametrize(("sizes", "recalls"), [((8, 60), (0.9, 0.98)), ((90, 300), (0.6, 0.8))])
+def test_the_interval_of_balanced_accuracy_holds_the_truth(sizes, recalls):
+    held = []
+    for first, second in np.random.default_rng(0).binomial(sizes, recalls, (1000, 2)):
+        counts = np.array([[first, sizes[0] - first, 0], [sizes[1] - second, second, 0], [0] * 3])
+        found = Confusion(("a", "b", "absent"), counts, counts).balanced_accuracy
+        held.append(not found.excludes(np.mean(recalls)))
+    assert 0.93 < np.mean(held) < 0.99
+
+
+def test_a_perfect_figure_on_a_few_rows_is_not_certain():
+    rows, quick = X[:20] / 2, QUICK | {"peers": False}
+    rules = RuleList.parse("target y: bad, good\nIF debt > 0 THEN bad\nELSE good")
+    labels = rules.predict(rows)
+    found = make_report(rules, X, Y, test=(rows, labels), **quick).intervals
+    assert found["balanced_accuracy"].value == 1
+    assert found["balanced_accuracy"].low < 0.85
+    owed = X["debt"] + (Y == "bad")
+    card = ScorecardRegressor().fit(X, owed).rules_
+    found = make_report(card, X, owed, test=(rows, card.predict(rows)), **quick).intervals
+    assert found["coverage"].low == pytest.approx(
+        stats.binomtest(20, 20).proportion_ci(method="wilson").low
+    )
 
 
 def test_the_interval_of_the_auc_has_delongs_variance():

@@ -64,7 +64,11 @@ class Assessor(ABC, Generic[P, A]):
         estimate = estimate_of(name, decisions.said, decisions.cases, self.goal, self.event)
         if not METRICS[name].is_share:
             return estimate
-        return Estimate(found.figures[name], max(estimate.low, 0), min(estimate.high, 1))
+        value = found.figures[name]
+        if value in (0, 1):  # no spread to go by, so count the rows as trials
+            everyone = np.ones(found.n_rows, bool)
+            return Estimate(value, *decisions.share(everyone & bool(value), everyone).interval)
+        return Estimate(value, max(estimate.low, 0), min(estimate.high, 1))
 
     def validated(self, names: Sequence[str], said: Predictions, cases: Cases) -> dict[str, float]:
         """The figures that are corrected for optimism."""

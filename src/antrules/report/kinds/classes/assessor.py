@@ -122,6 +122,8 @@ class ClassAssessor(Assessor[ClassPerformance, list[ReasonUse]]):
     def interval(self, name: str, decisions: Decisions, found: ClassPerformance) -> Estimate:
         if name == "roc_auc" and found.ranking and found.ranking.has_both:
             return found.ranking.auc
+        if name == "balanced_accuracy":
+            return found.confusion.balanced_accuracy
         if name == "accuracy":
             share = found.confusion.accuracy
         elif name in _SHARES_OF_EVENT and self.event is not None:

@@ -10,6 +10,7 @@ from antrules.frames.columns import Label
 from antrules.model.kinds.measures import tally
 from antrules.report.performance import Decisions
 from antrules.report.shares import Share
+from antrules.stats.estimates import Estimate
 from antrules.stats.metrics import METRICS, Sums
 
 
@@ -37,6 +38,17 @@ class Confusion:
     @property
     def accuracy(self) -> Share:
         return self.share("accuracy")
+
+    @property
+    def balanced_accuracy(self) -> Estimate:
+        """The interval joins Wilson's for each class's recall, by Newcombe's square-and-add."""
+        sums = self.counts.diagonal(), self.counts.sum(axis=1), self.squares.sum(axis=1)
+        shares = [Share(*each) for each in zip(*sums, strict=True) if each[1]]
+        recalls = np.array([share.value for share in shares])
+        ends = np.transpose([share.interval for share in shares])
+        below, above = np.linalg.norm(ends - recalls, axis=1) / len(shares)
+        mean = recalls.mean()
+        return Estimate(float(mean), float(mean - below), float(mean + above))
 
     def share(self, measure: str, label: Label | None = None) -> Share:
         """Any measure that is a share of rows, with what its interval needs."""
