@@ -1,5 +1,6 @@
 """Adding up a scorecard's points: for a block of rows, part by part, or for one row."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -28,15 +29,21 @@ class Summation:
 
     def activations(self, block: Block, indices: Iterable[int]) -> Iterator[np.ndarray]:
         rules, all_tests = self._card.rules, self._card.matcher.tests
-        units: dict[Linear, np.ndarray] = {}
+        kept: dict[Linear, np.ndarray] = {}
         for index in indices:
             linear, tests = rules[index].linear, all_tests[index]
             if linear is None:
                 yield block.matches(tests)
                 continue
-            if linear not in units:
-                units[linear] = linear.all_units(*block.numbers(linear.column))
-            yield units[linear] * block.matches(tests) if tests else units[linear]
+            if (units := kept.get(linear)) is None:
+                units = linear.all_units(*block.numbers(linear.column))
+                if self._n_users[linear] > 1:  # the others' memory is used again while it is warm
+                    kept[linear] = units
+            yield units * block.matches(tests) if tests else units
+
+    @cached_property
+    def _n_users(self) -> Counter[Linear | None]:
+        return Counter(term.linear for term in self._card.rules)
 
     def of_block(self, block: Block) -> np.ndarray:
         """In the smallest type that is exact, as that is the quickest."""

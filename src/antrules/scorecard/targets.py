@@ -1,7 +1,7 @@
 """What the search is fitted to: the real targets, less the part that a teacher takes for noise."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -26,11 +26,16 @@ class Targets:
     # The part of each residual that put its category in one group rather than another. It never
     # counts, or every group would seem further from the others than it is.
     luck: np.ndarray | None = None
+    _noises: dict[float, np.ndarray] = field(default_factory=dict, init=False)  # by real share
 
     def soften(self, loss: Loss, least_share: float = 0.0) -> Loss:
+        """Once the teacher and the groups are settled."""
         share, noise = max(self.real_share, least_share), self.luck
         if self.teachers_residuals is not None and share < 1:
-            noise = (1 - share) * self.teachers_residuals + (0 if noise is None else share * noise)
+            if share not in self._noises:
+                luck = 0 if noise is None else share * noise
+                self._noises[share] = (1 - share) * self.teachers_residuals + luck
+            noise = self._noises[share]
         return loss if noise is None else loss.without_noise(noise)
 
     def learn_from(self, loss: Loss, totals: np.ndarray, pricing: tuning.Pricing, job: Job) -> None:

@@ -124,7 +124,7 @@ def teach(
         if share < 1:
             change *= share
             effects = before + share * (effects - before)
-        totals, gain = totals + change, change @ taken
+        gain, totals = change @ taken, np.add(totals, change, out=change)
         explained += gain
         if gain < tuning.CONVERGED * explained:
             break

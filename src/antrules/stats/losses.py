@@ -124,15 +124,18 @@ class Loss:
     def residuals(self, totals: np.ndarray) -> np.ndarray:
         return self.derivatives(totals)[0]
 
-    def weigh(self, totals: np.ndarray, out: np.ndarray) -> tuple[float, float]:
-        """Write the weighted rows' minus gradient and curvature. Returns the dispersion's sums."""
+    def _weighed(
+        self, totals: np.ndarray, out: Any = None
+    ) -> tuple[np.ndarray, np.ndarray, tuple[float, float]]:
+        """The weighted rows' minus gradient and curvature, and the dispersion's sums."""
         residuals, curvature = self.derivatives(totals)
         sums = self._sums(residuals, curvature)
         if self.noise is not None:
             residuals -= self.noise
-        np.multiply(residuals, self.weights, out=out[0])
-        np.multiply(curvature, self.weights, out=out[1])
-        return sums
+        if out is None:  # in place, unless all rows share one curvature
+            out = residuals, curvature if len(curvature) == len(residuals) else None
+        gradient = np.multiply(residuals, self.weights, out=out[0])
+        return gradient, np.multiply(curvature, self.weights, out=out[1]), sums
 
     def in_nats(
         self, totals: np.ndarray, blocks: Sequence[slice] = (), mapped: Callable[..., Any] = map
@@ -141,16 +144,18 @@ class Loss:
 
         Any `blocks` of the rows are `mapped` one by one.
         """
-        both = np.empty((2, len(totals)))
         if len(blocks) > 1:
-            held = self.held(totals)
-            sums = mapped(lambda rows: held.take(rows).weigh(totals[rows], both[:, rows]), blocks)
-            dispersion = self.dispersion_from(*map(sum, zip(*sums, strict=True)))
+            held, both = self.held(totals), np.empty((2, len(totals)))
+            parts = mapped(lambda at: held.take(at)._weighed(totals[at], both[:, at])[2], blocks)
+            gradient, curvature = both
+            dispersion = self.dispersion_from(*map(sum, zip(*parts, strict=True)))
         else:
-            dispersion = self.dispersion_from(*self.weigh(totals, both))
+            gradient, curvature, sums = self._weighed(totals.astype(np.float64, copy=False))
+            dispersion = self.dispersion_from(*sums)
         if dispersion != 1:
-            both *= 1 / dispersion
-        return both[0], both[1], dispersion
+            gradient *= 1 / dispersion
+            curvature *= 1 / dispersion
+        return gradient, curvature, dispersion
 
 
 class LogLoss(Loss):
