@@ -13,7 +13,7 @@ from antrules.compiled.packed import packed
 from antrules.frames.cases import Cases
 from antrules.scorecard import gram as grams
 from antrules.scorecard import histograms, teacher
-from antrules.scorecard.basis import vectors_of
+from antrules.scorecard.basis import VectorMemory, vectors_of
 from antrules.scorecard.blocks import in_nats
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.curves import anchored, in_pieces
@@ -152,7 +152,7 @@ def gram_with(sample, products):
 
 
 def scan_of(columns, sample, chosen):
-    vectors = vectors_of(as_array(chosen, 1), sample, Job())
+    vectors = vectors_of(as_array(chosen, 1), sample, VectorMemory(), Job())
     return packed(histograms.Scan(*vectors, columns.cells.bins, columns.facts, 0.0, 1.0, 1.0))
 
 

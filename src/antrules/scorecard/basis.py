@@ -17,13 +17,27 @@ from antrules.scorecard.sample import Sample
 _BLOCK_VALUES = 100_000  # terms times rows; so many stay in the cache until they are multiplied
 
 
-def vectors_of(terms: np.ndarray, sample: Sample, job: Job) -> tuple[np.ndarray, np.ndarray]:
+class VectorMemory:
+    """For each round's vectors in turn. New pages would cost more than the vectors do."""
+
+    def __init__(self) -> None:
+        self._numbers = np.zeros(0, np.float32)
+
+    def matrix(self, n_rows: int, width: int) -> np.ndarray:
+        if len(self._numbers) < n_rows * width:
+            self._numbers = aligned(2 * n_rows, width).ravel()  # later rounds have more terms
+        return self._numbers[: n_rows * width].reshape(n_rows, width)
+
+
+def vectors_of(
+    terms: np.ndarray, sample: Sample, memory: VectorMemory, job: Job
+) -> tuple[np.ndarray, np.ndarray]:
     """The `vectors` and `directions` of a `Scan`."""
     rows, n_terms, width = sample.rows, len(terms), padded(BASIS + len(terms))
     gram, _ = gram_of(terms, rows, sample.ridge, job)
     mix, directions = np.zeros((2, n_terms + 1, width), np.float32)
     _orthonormalise(gram, np.zeros((n_terms, n_terms)), mix, directions)
-    vectors, weights = aligned(len(rows.roots), width), np.square(rows.roots)
+    vectors, weights = memory.matrix(len(rows.roots), width), np.square(rows.roots)
 
     def project(block: slice) -> None:
         size = block.stop - block.start

@@ -1,5 +1,6 @@
 """New terms for the pool: a parent, which is a chosen term or part of one, and one more factor."""
 
+import copy
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ from antrules.binning.bins import OTHER_BIN
 from antrules.compiled.job import Job
 from antrules.compiled.packed import packed
 from antrules.scorecard import tuning
-from antrules.scorecard.basis import vectors_of
+from antrules.scorecard.basis import VectorMemory, vectors_of
 from antrules.scorecard.blocks import row_blocks
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.curves import anchors_of, ramps_of
@@ -49,7 +50,14 @@ class Proposer:
         self.round, self.seeks_interactions = 0, False
         self.last_extended: dict[Product, int] = {}
         self._known_parents: dict[Product, list[Product]] = {}
+        self._memory = VectorMemory()
         self._has_blanks = set((columns.kinds_alone & MISSING).nonzero()[0].tolist())
+
+    def fork(self) -> "Proposer":
+        """One with its own count of rounds, and its own memory."""
+        other = copy.copy(self)
+        other._memory = VectorMemory()
+        return other
 
     def propose(
         self,
@@ -65,9 +73,8 @@ class Proposer:
         columns, rows = self.columns, sample.rows
         terms, anchors = as_array(chosen, len(rows.fixed)), self._anchors(chosen)
         limits = prices.odd_digit, sample.ridge, prices.min_support
-        scan = packed(
-            Scan(*vectors_of(terms, sample, job), rows.cells.bins, columns.facts, *limits)
-        )
+        basis = vectors_of(terms, sample, self._memory, job)
+        scan = packed(Scan(*basis, rows.cells.bins, columns.facts, *limits))
 
         def extended(parents: list[Product], among: np.ndarray | slice) -> list[np.ndarray]:
             """The requests; and for each, three factors and their gains for each condition."""

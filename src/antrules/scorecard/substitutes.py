@@ -37,7 +37,7 @@ class Substitutes:
     def __init__(self, fit: ScorecardFit, problem: Problem) -> None:
         self.fit, learner = fit, fit.learner
         self.search = search = learner.searches[0].fork()
-        search.proposer, search.stream = copy.copy(search.proposer), search.stream.copy()
+        search.proposer, search.stream = search.proposer.fork(), search.stream.copy()
         job = problem.job
         sample, prices = learner.parabola(0, learner.n_sampled * _SAMPLE, True, job)
         self.terms = self._pooled_terms(sample, prices, job)
