@@ -5,7 +5,7 @@ import pytest
 
 import antrules
 from antrules.compiled.jit import kernel
-from antrules.published.ant_miner import roulette, workspace
+from antrules.published.ant_miner import colony, roulette, workspace
 from antrules.published.ant_miner.solutions import SPENT
 from antrules.published.common import encoded as encoding
 from benchmarks import parts
@@ -37,6 +37,17 @@ def test_small_tables_loops_and_cached_wheels_change_no_ant(monkeypatch, model, 
     expected = [last_solutions(model, seed) for seed in range(2)]
     monkeypatch.setattr(module, limit, 0)
     assert [last_solutions(model, seed) for seed in range(2)] == expected
+
+
+@pytest.mark.parametrize("model", LEARNERS[2:4], ids=["PB", "unordered"])
+def test_cached_ratings_change_no_ant_and_no_count_of_work(monkeypatch, model):
+    def outcome():
+        return last_solutions(model, 0), colony_of(model, X, y).solutions.state[SPENT]
+
+    X, y, _ = random_table(0, 300)
+    expected = outcome()
+    monkeypatch.setattr(colony, "RATING_SLOTS", 0)
+    assert outcome() == expected
 
 
 @pytest.mark.parametrize("model", LEARNERS[2::3], ids=["PB", "MA"])

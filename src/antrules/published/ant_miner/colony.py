@@ -43,6 +43,7 @@ from antrules.published.common.tracing import Tracer
 from antrules.trace import moments
 
 SHARE_OF_WORK_LEFT = 1 / 8
+RATING_SLOTS = 2**14 - 1  # more would leave the core's own cache
 _NO_PARTS = packed(Parts())
 _BITSET = uint64[::1]
 # The result of a part, and what it takes after the workspace, if that is not (int64, int64).
@@ -135,6 +136,7 @@ class Colony:
             packed(ant),
             packed(Model.of(design.max_rules + n_classes + 1, n_classes)),
             packed(Memo.of(design.memo_slots * len(cases.levels) * len(self.encoded.everyone))),
+            packed(Memo.of(RATING_SLOTS if self.settings.ceiling else 0)),
             packed(tally),
             packed(Cutter.of(tally, n_classes)),
             **unused() | {name: packed(each) for name, each in extras.items()},

@@ -97,7 +97,7 @@ def _numeric_term(work: Workspace, length: int, cases_key: int, column: int) -> 
 
 @subkernel
 def _rate(work: Workspace, vertex: int) -> float:
-    """A vertex's heuristic on the remaining cases, to the power alpha."""
+    """A vertex's heuristic on the remaining cases, to the power alpha. Cached work counts too."""
     ant, settings, term = work.ant, work.settings, work.graph.terms[as_index(vertex)]
     column = term_parts(term)[0]
     if work.graph.is_open[as_index(column)]:
@@ -105,6 +105,11 @@ def _rate(work: Workspace, vertex: int) -> float:
     if term == NO_TERM:
         return 0.0
     cases, pairs, remaining, counts = work.cases, work.pairs, ant.prefixes[0], ant.counts[0]
+    ant.state[WORK] += 10 * len(counts) + (0 if is_kept(pairs, column) else len(remaining) // 4)
+    ratings, key = work.ratings, scramble(ant.state[KEY] + (ant.state[LABEL] << 32)) + vertex
+    slot = slot_of(ratings, key)
+    if ratings.entries[slot, 0] == key:
+        return ratings.scores[slot]
     if is_kept(pairs, column):
         start = call_int(work.parts.update_kept, (work, column))
         (_, first, last, _), pair = term_parts(term), 0
@@ -114,14 +119,14 @@ def _rate(work: Workspace, vertex: int) -> float:
         covered = counts[0] + counts[1]
     else:
         matched = ant.suffixes[0]
-        ant.state[WORK] += len(matched) // 4
         narrow(cases, remaining, term, matched)
         covered = count(cases, matched, matched, counts)[0]
-    ant.state[WORK] += 10 * len(counts)
-    if covered < settings.min_cases:
-        return 0.0
-    value = term_heuristic(work.parts.heuristic, counts, ant.totals, ant.state[LABEL])
-    return value if settings.alpha == 1 else math.pow(value, settings.alpha)
+    value = 0.0
+    if covered >= settings.min_cases:
+        value = term_heuristic(work.parts.heuristic, counts, ant.totals, ant.state[LABEL])
+        value = value if settings.alpha == 1 else math.pow(value, settings.alpha)
+    ratings.entries[slot, 0], ratings.scores[slot] = key, value
+    return value
 
 
 @part

@@ -83,7 +83,7 @@ class ColonySettings(NamedTuple):
 
 
 class Memo(NamedTuple):
-    """A cache of cuts and prunings, since a converging colony repeats its work.
+    """A cache of cuts, prunings or ratings, since a converging colony repeats its work.
 
     A new entry overwrites the one in its slot. A miss costs time, and changes no result.
     """
@@ -190,6 +190,7 @@ class Workspace(NamedTuple):
     ant: Ant
     model: Model
     memo: Memo
+    ratings: Memo  # of the vertices' heuristic
     tally: Tally
     cutter: Cutter
     # Empty unless the algorithm needs them:
