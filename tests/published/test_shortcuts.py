@@ -84,3 +84,13 @@ def test_a_spin_finds_where_the_running_sum_passes_the_point(size):
         expected = np.searchsorted(sums, random * sums[-1], "right")
         found = spin_both_ways(weights, factors, np.full((2, width), -1.0), size, random)
         assert found == (expected, expected)
+
+
+@pytest.mark.parametrize("size", [8, 24])
+def test_an_adjusted_wheel_has_the_running_sums_of_the_new_weights(size):
+    weights = np.random.default_rng(size).integers(1, 9, size).astype(float)
+    wheel = weights.cumsum()
+    for index in range(size):
+        weights[index] -= 1
+        assert roulette.adjust_wheel(wheel, index, -1.0) == weights.sum()
+        assert np.array_equal(wheel, weights.cumsum())

@@ -5,7 +5,7 @@ import math
 from antrules.compiled.calls import call_int, part
 from antrules.compiled.jit import as_index, as_int, subkernel
 from antrules.compiled.streams import uniform
-from antrules.published.ant_miner.drawing import UNCACHED, close_column, draw, open_all
+from antrules.published.ant_miner.drawing import UNCACHED, close_column, draw, open_all, reweigh
 from antrules.published.ant_miner.pairs import is_kept, weights_of
 from antrules.published.ant_miner.rules import charge_cut, start_rule, try_term
 from antrules.published.ant_miner.solutions import ABOVE_CEILING, ENDED
@@ -38,7 +38,7 @@ def build_rule(work: Workspace, position: int) -> int:
     one_by_one = len(graph.terms) * (len(work.everyone) + 32 + 8 * n_columns)
     open_all(work)
     length, previous, key, refused = as_int(0), as_int(START), ant.state[KEY], 0
-    history = extended(key + (ant.state[LABEL] << 32), position)
+    history, redraw = extended(key + (ant.state[LABEL] << 32), position), UNCACHED
     while length < len(work.terms) - 1:
         covered = ant.coverage[as_index(length), COVERED]
         is_pure = ant.coverage[as_index(length), HITS] >= covered and not work.parts.amount_quality
@@ -51,20 +51,21 @@ def build_rule(work: Workspace, position: int) -> int:
         # After several rejections, one pass over the covered rows may be quicker.
         if refused == 3 and 8 * covered * n_columns < one_by_one:
             call_int(work.parts.refuse, (work, length))
-            refused += 1
-        vertex = draw(work, position, previous, UNCACHED if settings.ceiling else history)
+            refused, redraw = refused + 1, UNCACHED
+        vertex = draw(work, position, previous, redraw if settings.ceiling else history)
         if vertex == START:
             break
-        place, history = as_index(vertex), extended(history, vertex)
+        place, history, redraw = as_index(vertex), extended(history, vertex), UNCACHED
         term = graph.terms[place]
         column = term_parts(term)[0]
         if weights[place] == settings.ceiling:
-            weights[place] = weight = _rate(work, vertex)
+            weight = _rate(work, vertex)
             if weight > settings.ceiling:
                 work.solutions.state[ENDED] = ABOVE_CEILING
             if uniform(ant.stream) * settings.ceiling >= weight:
-                refused += weight == 0
+                refused, redraw = refused + (weight == 0), reweigh(work, vertex, weight)
                 continue
+            weights[place] = weight
         if graph.is_open[as_index(column)]:
             key = key or digest(ant.prefixes[length])
             term = _numeric_term(work, length, key, column)

@@ -6,7 +6,7 @@ from antrules.compiled.calls import call_int, part
 from antrules.compiled.jit import as_index, as_int, inlined, subkernel
 from antrules.compiled.lanes import load, spread, store, where
 from antrules.compiled.streams import uniform
-from antrules.published.ant_miner.roulette import WIDTH, fill_wheel, spin
+from antrules.published.ant_miner.roulette import WIDTH, adjust_wheel, fill_wheel, spin
 from antrules.published.ant_miner.trails import (
     NEXT,
     SOURCE,
@@ -16,11 +16,13 @@ from antrules.published.ant_miner.trails import (
     bucket_of,
     first_edge,
 )
-from antrules.published.ant_miner.workspace import EPOCH, WORK, Workspace
+from antrules.published.ant_miner.workspace import ADVANTAGES, EPOCH, WORK, Workspace
 from antrules.published.common.functions import PartError
 from antrules.published.common.strategies import BAD_CHOICE
 
 UNCACHED = 0  # in place of a history, where few ants would repeat one
+ADJUSTED = 1  # likewise, where the last UNCACHED wheel is up to date
+_LEAST_SHARE = 2.0**-8
 _NO_EDGES = -1  # stands for every source without a stored edge
 
 
@@ -61,7 +63,9 @@ def draw(work: Workspace, position: int, previous: int, history: int) -> int:
     ant.state[WORK] += 20 + 2 * len(work.graph.is_open)
     row = as_index(history >> 56 & len(ant.histories) - 1)
     wheel = ant.wheels[row]
-    if claim_row(work, ant.histories, row, history) or history == UNCACHED:
+    if history != ADJUSTED and (
+        claim_row(work, ant.histories, row, history) or history == UNCACHED
+    ):
         _fill_wheel(work, position, previous, row)
     if not wheel[as_index(len(wheel) - 1)] > 0:
         return START
@@ -74,9 +78,25 @@ def draw(work: Workspace, position: int, previous: int, history: int) -> int:
 
 
 @subkernel
+def reweigh(work: Workspace, vertex: int, weight: float) -> int:
+    """Lower a vertex's weight after an UNCACHED draw. Returns the history for drawing again.
+
+    Adjusting the wheel is quicker than filling it. But its rounding errors do not shrink with its
+    total, so it is filled anew once little of that is left.
+    """
+    ant, place = work.ant, as_index(vertex)
+    factor = ant.advantages[as_index(ant.state[ADVANTAGES]), place]
+    total = adjust_wheel(ant.wheels[0], vertex, (weight - ant.weights[place]) * factor)
+    ant.weights[place] = weight
+    return ADJUSTED if total > _LEAST_SHARE * ant.filled[0] else UNCACHED
+
+
+@subkernel
 def _fill_wheel(work: Workspace, position: int, previous: int, row: int) -> None:
-    advantages = work.ant.advantages[_row_of_advantages(work, position, previous)]
-    fill_wheel(work.ant.weights, advantages, work.ant.wheels[row])
+    ant, wheel = work.ant, work.ant.wheels[as_index(row)]
+    ant.state[ADVANTAGES] = source = _row_of_advantages(work, position, previous)
+    fill_wheel(ant.weights, ant.advantages[source], wheel)
+    ant.filled[0] = wheel[as_index(len(wheel) - 1)]
 
 
 @part

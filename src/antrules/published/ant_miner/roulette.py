@@ -11,10 +11,11 @@ from numba import types
 
 from antrules.compiled.bits import intrinsic, popcount
 from antrules.compiled.jit import as_index, inlined
-from antrules.compiled.lanes import LINE, load, spread, store
+from antrules.compiled.lanes import LINE, load, spread, store, where
 
 WIDTH = LINE // 8  # numbers in the lanes
 _LANE = ir.IntType(32)
+_LANES = np.arange(float(WIDTH))
 
 
 @intrinsic
@@ -61,6 +62,17 @@ def fill_wheel(weights: np.ndarray, factors: np.ndarray, wheel: np.ndarray) -> N
         sums, total = _running_sums(load(weights, at) * load(factors, at))
         store(wheel, at, before + sums)
         before = before + total
+
+
+@inlined
+def adjust_wheel(wheel: np.ndarray, index: int, change: float) -> float:
+    """Add to one of its weights, and return the new total."""
+    total, place = wheel[as_index(len(wheel) - 1)] + change, spread(float(index))
+    for at in range(0, len(wheel), WIDTH):
+        sums, later = load(wheel, at), at_most(place, load(_LANES, 0))
+        store(wheel, at, where(later, sums + spread(change), sums))
+        place = place - spread(float(WIDTH))
+    return total
 
 
 @inlined

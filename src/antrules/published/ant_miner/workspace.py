@@ -26,9 +26,9 @@ from antrules.published.common.tally import Tally
 from antrules.published.common.terms import MAX_TERMS
 
 # Indices into `Ant.state`: the rule's class (-1 for its majority), the code of its quality measure,
-# the digest of the cases that it starts from, the work spent on the ant's solution so far, and a
-# number that rises whenever the pheromone may have changed.
-LABEL, MEASURE, KEY, WORK, EPOCH = range(5)
+# the digest of the cases that it starts from, the work spent on the ant's solution so far, a number
+# that rises whenever the pheromone may have changed, and the last wheel's row of `Ant.advantages`.
+LABEL, MEASURE, KEY, WORK, EPOCH, ADVANTAGES = range(6)
 # Columns of `Ant.coverage`: a set's weight, the rule's class's weight in it, and in all cases.
 COVERED, HITS, IN_CLASS = range(3)
 MAX_ROWS, MAX_NUMBERS = 128, 2**13  # in a cache by vertex, so that it stays near its core
@@ -106,7 +106,8 @@ class Ant(NamedTuple):
     """Scratch memory for building one rule."""
 
     stream: np.ndarray
-    state: np.ndarray  # LABEL, MEASURE, KEY, WORK and EPOCH
+    state: np.ndarray  # LABEL, MEASURE, KEY, WORK, EPOCH and ADVANTAGES
+    filled: np.ndarray  # one number: the total of the last wheel, when it was filled
     quality: np.ndarray  # one number: that of the pruned rule
     to_beat: np.ndarray  # one number: the quality of the iteration's best list so far
     vertices: np.ndarray  # where each of its terms came from
@@ -137,7 +138,8 @@ class Ant(NamedTuple):
         by_vertex[0, :n_vertices], by_vertex[0, n_vertices:] = 1.0, 0.0
         ant = cls(
             scratch(1, np.uint64),
-            scratch(EPOCH + 1, np.int64),
+            scratch(ADVANTAGES + 1, np.int64),
+            scratch(1),
             scratch(1),
             scratch(1),
             scratch(longest + 1, np.int64),
