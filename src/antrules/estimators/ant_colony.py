@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from antrules.binning.binned import Binned
 from antrules.compiled.calls import address_of
 from antrules.compiled.job import WORTH_THREADS, Job
 from antrules.errors import AntrulesWarning
@@ -24,7 +25,7 @@ from antrules.estimators.published import (
     part_of,
 )
 from antrules.frames.cases import Cases
-from antrules.published.ant_miner.colony import Colony, Design
+from antrules.published.ant_miner.colony import Colony, Design, is_compiled
 from antrules.published.ant_miner.construction import build_rule, rate_vertices
 from antrules.published.ant_miner.designs import edge_trails, list_limits
 from antrules.published.ant_miner.lists import LIST_QUALITY, begin_rule, construct_rule
@@ -40,6 +41,7 @@ from antrules.published.common.strategies import CHOOSE, UPDATE
 
 # The work that `max_work=1` allows a fit on up to BUDGET_ROWS rows. A unit is about a nanosecond.
 BUDGET, BUDGET_ROWS = 3e9, 100_000
+BRIEF_CELLS, BRIEF_ANTS = 20_000, 100  # so that an iteration takes well under a second
 FRACTION = [Interval(Real, 0, 1, closed="neither")]
 
 
@@ -67,6 +69,11 @@ class AntColony(AntEstimator):
 
     def _max_bins(self) -> int:
         return MAX_THRESHOLDS + 2
+
+    def _is_brief(self, binned: Binned) -> bool:
+        """A call runs at least one iteration. A user's function may take any time."""
+        is_small = binned.bins.size <= BRIEF_CELLS and self._schedule()[0] <= BRIEF_ANTS
+        return is_small and is_compiled() and not any(map(callable, vars(self).values()))
 
     def _learn(self, training: Cases) -> Any:
         self._cut_short: list[int] = []  # the iterations of the searches that ran out of work
