@@ -89,8 +89,8 @@ def test_teachers_are_judged_on_rows_that_they_did_not_see(soft_labels_of):
 
 
 @kernel
-def one_tree(tree, batch, bins, scores):
-    add_tree(tree, bins, grow_tree(tree, batch, 3.0), scores)
+def one_tree(tree, batch, scores):
+    add_tree(tree, grow_tree(tree, batch, 3.0), scores)
 
 
 def plain_tree(bins, has_order, slopes, curvatures, rows, depth=0):
@@ -121,9 +121,9 @@ def test_a_boosted_tree_is_the_greedy_one(seed):
     bins = random.integers(0, n_bins[:, None], (5, 600)).astype(np.uint8)
     slopes = (bins[0] > 4) * (bins[3] == 2) - 0.5 * (bins[1] < 9) + random.normal(0, 0.9, 600)
     curvatures, scores = random.uniform(0.5, 1.5, 600), np.zeros(600, np.float32)
-    tree = make_tree(np.ascontiguousarray(bins.T), n_bins, has_order, 600)
+    tree = make_tree(bins, np.ascontiguousarray(bins.T), n_bins, has_order, 600)
     tree.slopes[:], tree.curvatures[:] = slopes, curvatures
-    one_tree(packed(tree), np.arange(600, dtype=np.uint32), bins, scores)
+    one_tree(packed(tree), np.arange(600, dtype=np.uint32), scores)
     expected = plain_tree(bins, has_order, slopes, curvatures, np.ones(600, bool))
     assert len(set(expected)) >= 4
     assert scores == pytest.approx(expected, abs=1e-3)

@@ -1,6 +1,5 @@
 """Boosted trees, which take the noise out of amounts and of the labels of a longer table."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,12 +20,13 @@ _SQUARINGS = 6
 
 
 class Booster(NamedTuple):
-    bins: np.ndarray  # columns x rows: the real ones, shuffled, then any synthetic ones
-    weights: np.ndarray
-    targets: np.ndarray  # float32, outputs x real rows: amounts, or 1 for a row's class
+    """Its rows are the real ones, shuffled, then any synthetic ones."""
+
+    learning: np.ndarray  # uint32: the rows to learn from, and again those of the first batch
+    weights: np.ndarray  # of those
+    targets: np.ndarray  # float32, outputs x those: amounts, or 1 for a row's class
     scores: np.ndarray  # float32, outputs x rows: amounts, or log odds against one more class
     has_odds: bool  # the kernel works out the log loss's derivatives, or else the squared error's
-    learning: np.ndarray  # uint32: the rows to learn from, and again those of the first batch
     odds: np.ndarray  # float32, for a batch: of each output, and last their total
     tree: Tree
     stream: np.ndarray
@@ -44,11 +44,7 @@ def boost(
     n_real = len(rows.classes)
     order = scattered(n_real)
     shuffled = reordered(bins, np.append(order, np.arange(n_real, bins.shape[1])), job)
-    cells, weights, targets = job.gather(
-        partial(np.ascontiguousarray, shuffled[:, :n_real].T),
-        lambda: rows.weights[order] / rows.weights.mean(),
-        partial(targets.take, order, axis=1),
-    )
+    cells = np.ascontiguousarray(shuffled[:, :n_real].T)
     n_rounds = min(tuning.ROUNDS + n_real // tuning.ROWS_A_ROUND, tuning.MOST_ROUNDS)
     n_rounds = n_rounds * 3 // max(len(targets), 3)
     n_held = -(-n_real // _ONE_HELD_IN)
@@ -56,16 +52,17 @@ def boost(
 
     def run(number: int) -> np.ndarray:
         learning = np.roll(np.arange(n_real, dtype=np.uint32), -number * n_held)[n_held:]
+        learning = np.append(learning, learning[:batch])
+        sources = order.take(learning)
         booster = packed(
             Booster(
-                shuffled,
-                weights,
-                targets,
+                learning,
+                rows.weights.take(sources) / rows.weights.mean(),
+                targets.take(sources, axis=1),
                 np.repeat(start.astype(np.float32)[:, None], bins.shape[1], axis=1),
                 isinstance(loss, LogLoss),
-                np.append(learning, learning[:batch]),
                 np.empty((len(targets) + 1, batch), np.float32),
-                make_tree(cells, rows.n_bins, rows.has_order, batch),
+                make_tree(shuffled, cells, rows.n_bins, rows.has_order, batch),
                 np.array([number], np.uint64),
             )
         )
@@ -79,7 +76,8 @@ def boost(
     for number, single in enumerate(each):
         held = slice(number * n_held, min((number + 1) * n_held, n_real))
         scores[:, held] = single[:, held]
-    scores[:, order] = scores[:, :n_real].copy()
+    for output in scores:
+        output[order] = output[:n_real].copy()
     return scores, order[: len(each) * n_held]
 
 
@@ -97,10 +95,11 @@ def _exp(power: float) -> float:
 def _add_rounds(booster: Booster, n_rounds: int) -> None:
     """In a round, each output takes one Newton step, with a tree grown on a batch of the rows."""
     tree, odds, size = booster.tree, booster.odds, booster.odds.shape[1]
-    slopes, curvatures, totals, weights = tree.slopes, tree.curvatures, odds[-1], booster.weights
-    level_gain = tuning.GAIN_PER_LEVEL * np.log(len(booster.bins) + 4)
+    slopes, curvatures, totals = tree.slopes, tree.curvatures, odds[-1]
+    level_gain = tuning.GAIN_PER_LEVEL * np.log(len(tree.bins) + 4)
     for _ in range(n_rounds):
-        batch = booster.learning[below(booster.stream, len(booster.learning) - size) :]
+        first = below(booster.stream, len(booster.learning) - size)
+        batch, weights = booster.learning[first:], booster.weights[first:]
         for at in range(size):
             totals[at] = 1
         for output in range(len(booster.scores)):
@@ -111,15 +110,16 @@ def _add_rounds(booster: Booster, n_rounds: int) -> None:
                 means[at] = _exp(means[at])
                 totals[at] += means[at]
         for output in range(len(booster.scores)):
-            means, targets, squares = odds[output], booster.targets[output], 1e-30
+            means, targets, squares = odds[output], booster.targets[output, first:], 1e-30
             for at in range(size):
-                row, expected = batch[at], means[at] / totals[at]
+                expected = means[at] / totals[at]
                 spread = expected - expected * expected if booster.has_odds else as_single(1)
-                slopes[at], curvatures[at] = targets[row] - expected, spread * weights[row]
-                squares += slopes[at] * slopes[at] * weights[row]
+                slopes[at], curvatures[at] = targets[at] - expected, spread * weights[at]
+            for at in range(0 if booster.has_odds else size):
+                squares += slopes[at] * slopes[at] * weights[at]
             variance = 1.0 if booster.has_odds else squares / size
             limit = as_single(tuning.OUTLYING * np.sqrt(variance))
             for at in range(size):
-                slopes[at] = min(max(slopes[at], -limit), limit) * weights[batch[at]]
+                slopes[at] = min(max(slopes[at], -limit), limit) * weights[at]
             n_leaves = grow_tree(tree, batch, level_gain * variance)
-            add_tree(tree, booster.bins, n_leaves, booster.scores[output])
+            add_tree(tree, n_leaves, booster.scores[output])

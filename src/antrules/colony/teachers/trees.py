@@ -16,14 +16,16 @@ _BLOCK = 4096  # rows that are scored together, while their nodes stay in the ca
 
 
 class Tree(NamedTuple):
-    cells: np.ndarray  # rows x columns
+    bins: np.ndarray  # columns x rows: all that are scored
+    cells: np.ndarray  # rows x columns: the first of those, from which batches are drawn
     columns: np.ndarray  # uint32: each, and the first again if their number is odd
     starts: np.ndarray  # of each of those among the bins of all; last, their number
     has_order: np.ndarray
     slopes: np.ndarray  # float32, for each row of the batch
     curvatures: np.ndarray
     rows: np.ndarray  # uint32, 2 x batch: by node, on each side in turn
-    pairs: np.ndarray  # the same for their slopes and curvatures, as they are tallied
+    pairs: np.ndarray  # by row of `cells`: its slope and curvature, as they are tallied
+    listed: np.ndarray  # the pairs of the node that is to be summed next, in the order of its rows
     tallies: np.ndarray
     sums: np.ndarray  # float32, waiting nodes x 2 x bins: over the rows that a split there takes
     fits: np.ndarray  # float32, by bin
@@ -33,10 +35,13 @@ class Tree(NamedTuple):
     nodes: np.ndarray  # uint8, of a block of rows
 
 
-def make_tree(cells: np.ndarray, n_bins: np.ndarray, has_order: np.ndarray, batch: int) -> Tree:
+def make_tree(
+    bins: np.ndarray, cells: np.ndarray, n_bins: np.ndarray, has_order: np.ndarray, batch: int
+) -> Tree:
     columns = np.append(np.arange(len(n_bins)), [0] * (len(n_bins) % 2)).astype(np.uint32)
     starts = np.append(0, np.cumsum(n_bins[columns]))
     return Tree(
+        bins,
         cells,
         columns,
         starts,
@@ -44,7 +49,8 @@ def make_tree(cells: np.ndarray, n_bins: np.ndarray, has_order: np.ndarray, batc
         np.empty(batch, np.float32),
         np.empty(batch, np.float32),
         np.empty((2, batch), np.uint32),
-        np.empty((2, batch), np.int64),
+        np.empty(len(cells), np.int64),
+        np.empty(batch, np.int64),
         make_tallies(),
         np.zeros((tuning.DEPTH + 2, 2, starts[-1]), np.float32),
         np.empty(starts[-1], np.float32),
@@ -63,8 +69,8 @@ def _sum_by_bin(tree: Tree, top: int, slope_unit: float, curvature_unit: float) 
     slopes, curvatures, tallies = tree.sums[top, 0], tree.sums[top, 1], tree.tallies
     for column in range(len(tree.columns)):
         if column % GROUP == 0:
-            rows, pairs = tree.rows[side, start:stop], tree.pairs[side, start:stop]
-            tally(tree.cells, tree.columns[column:], rows, pairs, tallies)
+            rows = tree.rows[side, start:stop]
+            tally(tree.cells, tree.columns[column:], rows, tree.listed, tallies)
         first, at = as_index(tree.starts[column]), as_index(column % GROUP * STRIDE)
         carried, keep = 0, -as_int(tree.has_order[column])
         for bin in range(as_index(tree.starts[column + 1]) - first):
@@ -92,20 +98,27 @@ def _best_split(tree: Tree, top: int, slope: float, curvature: float) -> int:
 
 
 @subkernel
-def _partition(tree: Tree, side: int, start: int, stop: int, split: np.ndarray) -> tuple[int, int]:
-    """Copy rows to the other side, those that a split takes first. Returns their end and total."""
-    rows = tree.rows[side]
-    new_rows = tree.rows[1 - side]
-    pairs = tree.pairs[side]
-    new_pairs = tree.pairs[1 - side]
-    column, low, span = as_index(split[COLUMN]), split[LOW], as_index(split[SPAN])
-    front, back, total = as_index(start), as_index(stop - 1), 0
+def _partition(tree: Tree, side: int, start: int, stop: int, split: np.ndarray) -> int:
+    """Copy rows to the other side, those that a split takes first. Returns their end."""
+    rows, new_rows = tree.rows[side], tree.rows[1 - side]
+    bins, low, span = tree.bins[split[COLUMN]], split[LOW], as_index(split[SPAN])
+    front, back = as_index(start), as_index(stop - 1)
     for at in range(as_index(start), as_index(stop)):
-        new_rows[front] = new_rows[back] = row = rows[at]
-        new_pairs[front] = new_pairs[back] = pair = pairs[at]
-        inside = as_index(as_index(tree.cells[row, column] - low) <= span)
-        front, back, total = front + inside, back + inside - ONE, total + pair * as_int(inside)
-    return as_int(front), total
+        row = rows[at]
+        inside = as_index(as_index(bins[row] - low) <= span)
+        new_rows[front] = new_rows[back] = row
+        front, back = front + inside, back + inside - ONE
+    return as_int(front)
+
+
+@subkernel
+def _list_pairs(tree: Tree, rows: np.ndarray) -> int:
+    """Returns their total."""
+    total = 0
+    for at in range(len(rows)):
+        tree.listed[at] = pair = tree.pairs[rows[at]]
+        total += pair
+    return total
 
 
 @subkernel
@@ -120,7 +133,9 @@ def grow_tree(tree: Tree, batch: np.ndarray, level_gain: float) -> int:
     for at in range(size):
         pair = as_int(np.int32(tree.slopes[at] / slope_unit)) << 32
         pair += np.int32(tree.curvatures[at] / curvature_unit)
-        tree.rows[0, at], tree.pairs[0, at], total = batch[at], pair, total + pair
+        tree.rows[0, at], tree.listed[at], total = batch[at], pair, total + pair
+    for at in range(size):
+        tree.pairs[batch[at]] = tree.listed[at]
     waiting[0, START], waiting[0, STOP], waiting[0, NUMBER], waiting[0, DEPTH] = 0, size, 0, 0
     top, waiting[0, TOTAL] = as_int(0), total
     while top >= 0:
@@ -144,9 +159,12 @@ def grow_tree(tree: Tree, batch: np.ndarray, level_gain: float) -> int:
             column += 1
         split[PARENT], split[COLUMN], bin = number, tree.columns[column], bin - tree.starts[column]
         split[LOW], split[SPAN] = (0, bin) if tree.has_order[column] else (bin, 0)
-        middle, taken = _partition(tree, depth % 2, start, stop, split)
+        middle = _partition(tree, depth % 2, start, stop, split)
         # The smaller child goes on top: it is summed, and the other is what its parent has left.
         is_smaller = 2 * middle < start + stop
+        first, last = (start, middle) if is_smaller else (middle, stop)
+        smaller = _list_pairs(tree, tree.rows[1 - depth % 2, first:last])
+        taken = smaller if is_smaller else total - smaller
         front, back = waiting[top + is_smaller], waiting[top + 1 - is_smaller]
         front[START], front[STOP], front[NUMBER], front[TOTAL] = start, middle, n_nodes, taken
         back[START], back[STOP], back[NUMBER], back[TOTAL] = middle, stop, number, total - taken
@@ -156,7 +174,7 @@ def grow_tree(tree: Tree, batch: np.ndarray, level_gain: float) -> int:
 
 
 @subkernel
-def add_tree(tree: Tree, bins: np.ndarray, n_nodes: int, scores: np.ndarray) -> None:
+def add_tree(tree: Tree, n_nodes: int, scores: np.ndarray) -> None:
     nodes, steps, byte = tree.nodes, tree.steps, np.uint8
     for first in range(0, len(scores), _BLOCK):
         block = scores[first : first + _BLOCK]
@@ -164,7 +182,7 @@ def add_tree(tree: Tree, bins: np.ndarray, n_nodes: int, scores: np.ndarray) -> 
             nodes[row] = 0
         for node in range(1, n_nodes):
             split, child = tree.splits[node], byte(node)
-            cells, parent = bins[split[COLUMN], first:], byte(split[PARENT])
+            cells, parent = tree.bins[split[COLUMN], first:], byte(split[PARENT])
             low, span = byte(split[LOW]), byte(split[SPAN])
             for row in range(len(block)):
                 moves = (nodes[row] == parent) & (byte(cells[row] - low) <= span)
