@@ -9,6 +9,7 @@ from antrules.colony.tallies import GROUP, QUANTA, STRIDE, high_half, low_half, 
 from antrules.compiled.bits import ALL_BITS, NO_BITS
 from antrules.compiled.bitsets import count
 from antrules.compiled.jit import as_double, as_index, as_int, as_single, kernel
+from antrules.compiled.prefetching import prefetch
 from antrules.compiled.streams import below
 
 
@@ -22,7 +23,7 @@ def list_changes(scratch: Scratch, candidate: int, sample: int) -> int:
     cover, stratum, rows = scratch.tests[ALL], scratch.tests[PART], scratch.rows
     utility, members = scratch.goal.utility[candidate], scratch.goal.members[candidate]
     changes, pairs, values = scratch.changes, scratch.pairs, scratch.state.values
-    start = below(scratch.stream, len(cover))
+    cells, start = scratch.features.cells, below(scratch.stream, len(cover))
     kept, absolute_change, whole = as_int(0), as_single(0), count(cover) <= sample
     for stratum_index in range(2 - whole):
         flip, unfiltered = ALL_BITS if stratum_index else NO_BITS, ALL_BITS if whole else NO_BITS
@@ -36,6 +37,7 @@ def list_changes(scratch: Scratch, candidate: int, sample: int) -> int:
             seen += n_words
             for at in range(as_index(kept), as_index(listed)):
                 row = rows[at]
+                prefetch(cells, as_int(row) * cells.shape[1])  # for the histogram
                 change = utility[row] - values[row]
                 rows[as_index(kept)], changes[as_index(kept)] = row, change
                 kept, stratum_change = kept + (change != 0), stratum_change + abs(change)
