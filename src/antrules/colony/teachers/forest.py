@@ -138,7 +138,7 @@ def grow_trees(
                 continue
             rows = buffers.fitting[side, start:stop]
             n_runs, total = _count_runs(rows, classes, weights, buffers)
-            best, split, tried, n_constant = -1.0, (0, 0, 0), 0, node[5]
+            best, split, tried, n_constant = -1.0, 0, 0, node[5]
             for turn in range(n_constant, len(pool) * (n_runs > 1 and depth + 2 < _DEEPEST)):
                 drawn = turn + below(stream, len(pool) - turn)
                 column = columns[drawn]
@@ -161,13 +161,14 @@ def grow_trees(
                     inside, inside_squares = inside + part, inside_squares + part * part
                     outside_squares += (buffers.totals[run] - part) ** 2
                 purity = inside_squares / inside + outside_squares / max(total - inside, 1e-9)
-                if purity > best:
-                    best, split = purity, (column, low, span)
+                # As one number, the best split is kept without a branch to be mispredicted.
+                split += (column << 16 | low << 8 | span) - split & -as_int(purity > best)
+                best = max(best, purity)
                 tried += 1
                 if tried == n_tried or 2 * tried >= len(rows) or best >= _PURE * total:
                     break
             if tried:
-                column, low, span = split
+                column, low, span = split >> 16, split >> 8 & 255, split & 255
                 for run in range(n_runs):
                     best -= buffers.totals[run] ** 2 / total
                 buffers.importances[column] += int(max(best * len(rows) / total - chance, 0))
