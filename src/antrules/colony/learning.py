@@ -26,7 +26,9 @@ class Learned:
 
 
 def learn(real: SearchContext, objective: Objective) -> Learned:
-    teacher = objective.teacher(real.problem.job) if real.options.teacher else None
+    job, teacher = real.problem.job, None
+    if real.options.teacher:  # a teacher begins on one thread, so another lays out the rows
+        teacher, _ = job.gather(partial(objective.teacher, job), lambda: real.features)
     learned = _searched(real, objective, teacher)
     return replace(learned, found=learned.search.with_support(learned.found))
 

@@ -67,8 +67,7 @@ class BatchEditor(ListEditor):
         def try_on(replica: Scratch) -> int:
             if n_claimed[0] >= size:  # no thread was free in time
                 return 0
-            copy_state(self._state, replica.state)
-            return _try_moves(replica, *batch, proposals, self._covers, gains)
+            return _try_moves(self._scratch, replica, *batch, proposals, self._covers, gains)
 
         self._scratch.work[0] += sum(self.job.map(try_on, self._replicas[:n_threads]))
         self.job.check()
@@ -86,6 +85,7 @@ class BatchEditor(ListEditor):
 
 @kernel
 def _try_moves(
+    original: Scratch,
     scratch: Scratch,
     settings: MoveSettings,
     move: int,
@@ -102,6 +102,7 @@ def _try_moves(
     Threads that share the `counter` share the trials, each of which depends only on its number.
     Returns the work of those that this one took.
     """
+    copy_state(original.state, scratch.state)
     scratch.work[0] = 0
     while not scratch.signal[0]:
         task = claim(counter)

@@ -9,7 +9,7 @@ from antrules.colony.engine.rowsets import assign, assign_all
 from antrules.compiled.bits import WORD
 from antrules.compiled.bitsets import copy, remove
 from antrules.compiled.jit import as_index, as_int, scratch, subkernel
-from antrules.compiled.lanes import aligned
+from antrules.compiled.lanes import LANES, aligned, load, store
 
 N_RULES, SIZE, N_CHECKPOINTS, REACHED = range(4)
 ORDER, RANK = range(2)
@@ -43,9 +43,17 @@ def replica_of(state: SearchState) -> SearchState:
     return _state_of(state.rules, state.covers, state.revised_at)
 
 
+@subkernel
 def copy_state(state: SearchState, replica: SearchState) -> None:
-    replica.slots[:], replica.owners[:], replica.values[:] = state.slots, state.owners, state.values
-    set_totals(replica, state.totals[N_RULES], state.totals[SIZE])
+    for at in range(state.slots.shape[1]):
+        replica.slots[ORDER, at] = state.slots[ORDER, at]
+        replica.slots[RANK, at] = state.slots[RANK, at]
+    for at in range(0, len(state.owners), LANES):
+        store(replica.owners, at, load(state.owners, at))
+        store(replica.values, at, load(state.values, at))
+    totals = replica.totals
+    totals[N_RULES], totals[SIZE] = state.totals[N_RULES], state.totals[SIZE]
+    totals[N_CHECKPOINTS], totals[REACHED] = 1, NEVER
 
 
 def set_totals(state: SearchState, n_rules: int, size: int) -> None:

@@ -102,9 +102,9 @@ class ClassObjective:
     def _signal(self, soft: SoftLabels) -> float:
         """The nats by which the teacher expects to beat the overall shares on the real rows."""
         held, total = soft.validation_rows, self.totals.sum()
-        gains = rel_entr(soft.predictions[:, held], self.totals.clip(1e-30)[:, None] / total).sum(
-            axis=0
-        )
+        gains = rel_entr(
+            soft.predictions.take(held, 1), self.totals.clip(1e-30)[:, None] / total
+        ).sum(axis=0)
         return max(float(np.average(gains, weights=self.rows.weights[held]) * total), 1)
 
     def _label_penalty(self, regret: float) -> float:
