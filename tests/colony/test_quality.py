@@ -71,7 +71,7 @@ def parity(random, n_rows):
 def test_ants_find_shorter_exact_lists_than_greedy_passes():
     """Greedy passes with local search are exact too, but seldom in fewer than 29 conditions."""
     are_short = []
-    for X, y, new_X, new_y in generated(parity, 600, 12):
+    for X, y, new_X, new_y in generated(parity, 600, 60):
         classifier = ColonyClassifier().fit(X, y)
         is_exact = classifier.score(new_X, new_y) == 1
         are_short.append(is_exact and classifier.rules_.n_conditions <= 28)
