@@ -79,7 +79,7 @@ class Metric:
         """For a sentence."""
         if np.isnan(value):
             return "–"
-        return f"{value:.{decimals}%}" if self.is_share else self.text(value)
+        return f"{value:z.{decimals}%}" if self.is_share else self.text(value)
 
 
 def _share_saved(loss: float, reference: float) -> np.ndarray:

@@ -139,8 +139,5 @@ def _auc_influence(said: Predictions, cases: Cases, event: int) -> Influence:
     if not curve.has_both:
         return np.nan, np.full(len(is_event), np.nan)
     step = np.searchsorted(-curve.scores, -scores)
-    sides = zip(curve.placements, (curve.events, curve.others), curve.cases, strict=True)
-    of_event, of_other = (
-        (right[step] - curve.roc_auc) / rows.sum() * bessel_factor(n) for right, rows, n in sides
-    )
+    of_event, of_other = curve.auc_influences[:, step]
     return curve.roc_auc, np.where(is_event, of_event, of_other)

@@ -9,7 +9,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from antrules.stats.estimates import Z_95
+from antrules.stats.intervals import mean_margin
 
 FALSE_ALARMS = 0.01  # the chance that one family of tests finds a shift where there is none
 NOTABLE_PSI = 0.1  # the usual mark in credit scoring
@@ -24,8 +24,8 @@ _NOTABLE_SIZE_RATIO = 1.5  # a mile is 1.6 kilometres
 
 
 def mean_interval(rows: float, mean: float, spread: float) -> tuple[float, float] | None:
-    reach = Z_95 * spread / math.sqrt(rows - 1) if rows > 1 else None
-    return None if reach is None else (mean - reach, mean + reach)
+    reach = mean_margin(spread, rows)
+    return (mean - reach, mean + reach) if rows >= 2 else None
 
 
 def critical_z(n_tests: int) -> float:
