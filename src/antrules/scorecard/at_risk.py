@@ -44,6 +44,7 @@ FOR_RATES = FOR_HAZARDS._replace(
     spread=0.15,
     least_real_share=0.1,
     trust=0.00002,
+    plain_loss=0.035,
     pace=tuning.FOR_RISK.pace,
 )
 # A few large claims easily suggest a bin or an interaction.
