@@ -28,10 +28,10 @@ NEW_X, NEW_Y = patients(30_000, 99)
 NEW_IS_ILL = NEW_Y == "ill"
 
 
-def on_new_rows(learner, measure, **limits):
-    """The measure for models from five training tables, worst first. A refusal counts as 0."""
-    found = np.zeros(5)
-    for seed in range(5):
+def on_new_rows(learner, measure, n_tables=5, **limits):
+    """The measure for models from several training tables, worst first. A refusal counts as 0."""
+    found = np.zeros(n_tables)
+    for seed in range(n_tables):
         with contextlib.suppress(AntrulesError):
             model = learner(**limits).fit(*patients(1000, seed))
             found[seed] = measure(NEW_IS_ILL, model.predict(NEW_X) == "ill")
@@ -59,7 +59,7 @@ def test_precision_holds_without_flagging_hardly_anyone(learner):
         recalls.append(flagged[ill].mean())
         return ill[flagged].mean()
 
-    assert on_new_rows(learner, measure, min_precision={"ill": 0.55})[1] > 0.55
+    assert on_new_rows(learner, measure, 10, min_precision={"ill": 0.55})[2] > 0.55
     assert min(recalls) > 0.1  # a list has few cuts, and the nearest safe one may be strict
     assert np.mean(recalls) > 0.3
 
@@ -72,11 +72,11 @@ def test_precision_on_a_weak_signal_holds_or_is_refused(learner):
         return X, random.random(n_rows) < risks, risks
 
     (new, _, risks), missed = draw(20_000, 99), 0
-    for seed in range(10):
+    for seed in range(30):
         with contextlib.suppress(AntrulesError):
             model = learner(min_precision={True: 0.5}).fit(*draw(1500, seed)[:2])
             missed += risks[model.predict(new)].mean() < 0.5
-    assert missed <= 1
+    assert missed <= 3
 
 
 def test_recall_holds_after_a_refit_of_the_points():

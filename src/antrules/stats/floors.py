@@ -14,6 +14,8 @@ from antrules.stats.ranking import MARGIN, RankingCurve, margin, share_of
 FREEDOM = 3  # fitted parameters that a condition is worth: its column, threshold and effect
 # Standard errors. Precision need not fall steadily, so of many cuts the luckiest is taken.
 PRECISION_MARGIN = 1.83
+# For the folds' held-out precision, which binds where a model was luckier than theirs.
+HELD_OUT_MARGIN = 0.5
 
 Fold = tuple[RankingCurve, RankingCurve]  # one model's, with the same steps: training, held out
 
@@ -73,7 +75,7 @@ def _assured(
     """At each cut: the least recall and precision, and the largest share, to expect of new rows."""
     recall, precision, share = curve.recall, curve.precision, curve.share
     events, others = np.cumsum(curve.squares, axis=1)  # the flagged rows' squared weights
-    held_out = np.ones(len(recall))
+    held_out = np.full(len(recall), np.inf)
     if folds:
         recalls, precisions = _pooled(_depths(curve), folds)
         recall = np.clip(recall - np.maximum(recalls[0] - recalls[1], 0), 0, 1)
@@ -81,23 +83,24 @@ def _assured(
         held_out = precisions[1]
     # The few rows at the top can all be right by luck, and would then seem to need no margin.
     rate = precision.clip(0) if min_precision is None else np.full(len(precision), min_precision)
-    precision = precision - _precision_margin(curve, rate)
+    error = _precision_error(curve, rate)
+    precision = np.minimum(precision - PRECISION_MARGIN * error, held_out - HELD_OUT_MARGIN * error)
     flagged, found, missed = events + others, recall * events[-1], (1 - recall) * events[-1]
     return (
         np.maximum(recall - margin(recall, curve.found[-1], found, missed), 0),
-        np.clip(precision, 0, held_out),
+        np.maximum(precision, 0),
         np.minimum(share + margin(share, curve.flagged[-1], flagged, flagged[-1] - flagged), 1),
     )
 
 
-def _precision_margin(curve: RankingCurve, rate: np.ndarray) -> np.ndarray:
-    """For cuts whose true precision is `rate`."""
+def _precision_error(curve: RankingCurve, rate: np.ndarray) -> np.ndarray:
+    """The standard error, for cuts whose true precision is `rate`."""
     rows = np.array([curve.events, curve.others])
     typical = share_of(curve.squares.sum(axis=1), rows.sum(axis=1))[:, None]
     # What a flagged row of each kind weighs. A typical one is added, as a cut may have none.
     weights = share_of(curve.squares.cumsum(axis=1) + typical**2, rows.cumsum(axis=1) + typical)
     inside, outside = weights * [rate, 1 - rate] * curve.flagged
-    return PRECISION_MARGIN / MARGIN * margin(rate, curve.flagged, inside, outside)
+    return margin(rate, curve.flagged, inside, outside) / MARGIN
 
 
 def _depths(curve: RankingCurve) -> np.ndarray:
