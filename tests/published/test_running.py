@@ -82,8 +82,8 @@ def test_an_interrupted_search_ends(model):
 
 def test_ctrl_c_ends_a_small_tables_search_on_the_callers_thread(monkeypatch):
     X, y, _ = random_table(0)
-    model = antrules.CAntMinerPBClassifier(max_iterations=2).fit(X, y)
-    model.set_params(max_iterations=2**30, stagnation=2**30, max_work=None)
+    model = antrules.AntMinerClassifier(max_ants=2).fit(X, y)
+    model.set_params(max_ants=2**30, convergence=2**30, max_work=None)
     search, threads = Colony.search, []
 
     def search_until_interrupted(colony):

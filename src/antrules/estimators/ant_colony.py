@@ -70,8 +70,8 @@ class AntColony(AntEstimator):
     def _max_bins(self) -> int:
         return MAX_THRESHOLDS + 2
 
-    def _is_brief(self, binned: Binned) -> bool:
-        """A call runs at least one iteration. A user's function may take any time."""
+    def _stays_on_caller(self, binned: Binned) -> bool:
+        """A kernel runs at least one iteration. A user's function may take any time."""
         is_small = binned.bins.size <= BRIEF_CELLS and self._schedule()[0] <= BRIEF_ANTS
         return is_small and is_compiled() and not any(map(callable, vars(self).values()))
 
@@ -216,3 +216,7 @@ class WholeModelColony(PublishedClassifier, AntColony):
     p_best: float = 0.05
     list_quality: Part = "pessimistic_accuracy"
     class_weight: dict[Any, float] | str | None = None
+
+    def _stays_on_caller(self, binned: Binned) -> bool:
+        """There the allocator gives back their large caches, and each fit must touch them anew."""
+        return False

@@ -38,8 +38,8 @@ class PublishedEstimator(RuleEstimator):
     def _max_bins(self) -> int:
         return MAX_BINS
 
-    def _is_brief(self, binned: Binned) -> bool:
-        """Whether every call of a kernel is, so that Python soon notices Ctrl-C."""
+    def _stays_on_caller(self, binned: Binned) -> bool:
+        """Whether the search needs no thread of its own: Python soon sees Ctrl-C without one."""
         return False
 
     def _learn(self, training: Cases) -> Any:
@@ -49,8 +49,8 @@ class PublishedEstimator(RuleEstimator):
         binned = bin_for_search(training.with_class_weights(class_weight), self._max_bins())
         large = binned.bins.size >= WORTH_THREADS
         job = Job(thread_count(getattr(self, "n_jobs", None)) if large else 1)
-        run = job.run_here if self._is_brief(binned) and not progress.is_followed() else job.run
-        rules = run(lambda job: self.search(binned, job))
+        stays = self._stays_on_caller(binned) and not progress.is_followed()
+        rules = (job.run_here if stays else job.run)(lambda job: self.search(binned, job))
         # Class weights steer the search only, so the rows are counted again without them.
         return rules if class_weight is None else replace(rules, counts=None)
 
