@@ -1,7 +1,7 @@
 """Classes: labels that cost least, probabilities with the least log loss, or both."""
 
 import numpy as np
-from scipy.special import expit, logit, rel_entr
+from scipy.special import expit, logit
 
 from antrules.binning.coarse import CoarseCases
 from antrules.caching import cached_property
@@ -102,9 +102,8 @@ class ClassObjective:
     def _signal(self, soft: SoftLabels) -> float:
         """The nats by which the teacher expects to beat the overall shares on the real rows."""
         held, total = soft.validation_rows, self.totals.sum()
-        gains = rel_entr(
-            soft.predictions.take(held, 1), self.totals.clip(1e-30)[:, None] / total
-        ).sum(axis=0)
+        chances, shares = soft.predictions.take(held, 1), self.totals.clip(1e-30)[:, None] / total
+        gains = (chances * np.log(chances / shares + 1e-300)).sum(axis=0)  # `rel_entr` is slower
         return max(float(np.average(gains, weights=self.rows.weights[held]) * total), 1)
 
     def _label_penalty(self, regret: float) -> float:
