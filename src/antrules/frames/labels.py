@@ -132,8 +132,8 @@ def _factorize(y: Any) -> tuple[np.ndarray, list[Any]]:
             return codes, np.array(range(least, most + 1), values.dtype).tolist()
     blocks = [values[start : start + _BLOCK] for start in range(0, len(values) or 1, _BLOCK)]
     distinct = np.unique(np.concatenate([np.unique(block) for block in blocks]))
-    codes = [distinct.searchsorted(block).astype(code_type(len(distinct))) for block in blocks]
-    return np.concatenate(codes), distinct.tolist()
+    places = [distinct.searchsorted(block).astype(code_type(len(distinct))) for block in blocks]
+    return np.concatenate(places), distinct.tolist()
 
 
 def _as_arrow(values: Any) -> Any:

@@ -12,9 +12,8 @@ from antrules.stats.ranks import ranked
 def concordance(y: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None) -> float:
     """NaN if no pair is comparable. A pair weighs the product of its rows' weights."""
     weights = np.ones(len(y)) if weights is None else weights
-    concordant, comparable = (
-        _as_earlier(y["event"], *_moments(y), ranked(scores)[1], weights) @ weights
-    )
+    ranks, (exits, entries) = ranked(scores)[1], _moments(y)
+    concordant, comparable = _as_earlier(y["event"], exits, entries, ranks, weights) @ weights
     return float(concordant / comparable) if comparable > 0 else np.nan
 
 

@@ -76,7 +76,8 @@ class LifeTable:
             return self._coarsened() + other._coarsened()
         mine, theirs = self._columns, other._columns
         if self.times is other.times:
-            return LifeTable(self.times, *(mine + theirs), self.digits)
+            events, exits, entries = mine + theirs
+            return LifeTable(self.times, events, exits, entries, self.digits)
         places = self.times.searchsorted(other.times)
         is_new, times = np.append(self.times, np.inf)[places] != other.times, self.times
         if is_new.any():
@@ -85,7 +86,8 @@ class LifeTable:
             places += is_new.cumsum() - is_new
         for column, added in zip(mine, theirs, strict=True):
             column[places] += added
-        whole = LifeTable(times, *mine, self.digits)
+        events, exits, entries = mine
+        whole = LifeTable(times, events, exits, entries, self.digits)
         return whole._coarsened() if len(times) > _MOST_FINE_TIMES else whole
 
     __radd__ = __add__

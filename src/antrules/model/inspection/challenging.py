@@ -139,5 +139,5 @@ def _auc_influence(said: Predictions, cases: Cases, event: int) -> Influence:
     if not curve.has_both:
         return np.nan, np.full(len(is_event), np.nan)
     step = np.searchsorted(-curve.scores, -scores)
-    of_event, of_other = curve.auc_influences[:, step]
-    return curve.roc_auc, np.where(is_event, of_event, of_other)
+    of_event, of_other = curve.auc_influences
+    return curve.roc_auc, np.where(is_event, of_event[step], of_other[step])

@@ -52,9 +52,10 @@ def unpacked(raw: Peeked) -> IO[bytes] | None:
 @contextmanager
 def damage_reported(problem: str, *kinds: type[Exception]) -> Iterator[None]:
     """Errors of unpacking, and a library's own `kinds`, become a message that starts so."""
+    kinds += (EOFError, OSError, BadZipFile, zlib.error, lzma.LZMAError)
     try:
         yield
-    except (EOFError, OSError, BadZipFile, zlib.error, lzma.LZMAError, *kinds) as error:
+    except kinds as error:
         is_the_disks = getattr(error, "errno", None) not in (None, errno.EINVAL)  # a wild offset
         if is_the_disks or isinstance(error, MemoryError):
             raise
