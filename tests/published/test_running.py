@@ -1,6 +1,5 @@
 """Traces, progress and interruption."""
 
-import _thread
 import threading
 
 import numpy as np
@@ -10,7 +9,6 @@ import antrules
 from antrules import progress
 from antrules.estimators import ALGORITHMS
 from antrules.experiments.datasets import tic_tac_toe
-from antrules.published.ant_miner.colony import Colony
 from tests.published.naive import random_table
 
 COLONIES = [
@@ -78,20 +76,3 @@ def test_an_interrupted_search_ends(model):
         thread.join(120)
         assert not thread.is_alive()
     assert not hasattr(model, "rules_")
-
-
-def test_ctrl_c_ends_a_small_tables_search_on_the_callers_thread(monkeypatch):
-    X, y, _ = random_table(0)
-    model = antrules.AntMinerClassifier(max_ants=2).fit(X, y)
-    model.set_params(max_ants=2**30, convergence=2**30, max_work=None)
-    search, threads = Colony.search, []
-
-    def search_until_interrupted(colony):
-        threads.append(threading.current_thread())
-        threading.Timer(0.01, _thread.interrupt_main).start()
-        search(colony)
-
-    monkeypatch.setattr(Colony, "search", search_until_interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        model.fit(X, y)
-    assert threads == [threading.current_thread()]

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from antrules.binning.binned import Binned
 from antrules.compiled.calls import address_of
 from antrules.compiled.job import WORTH_THREADS, Job
 from antrules.errors import AntrulesWarning
@@ -25,7 +24,7 @@ from antrules.estimators.published import (
     part_of,
 )
 from antrules.frames.cases import Cases
-from antrules.published.ant_miner.colony import Colony, Design, is_compiled
+from antrules.published.ant_miner.colony import Colony, Design
 from antrules.published.ant_miner.construction import build_rule, rate_vertices
 from antrules.published.ant_miner.designs import edge_trails, list_limits
 from antrules.published.ant_miner.lists import LIST_QUALITY, begin_rule, construct_rule
@@ -41,7 +40,6 @@ from antrules.published.common.strategies import CHOOSE, UPDATE
 
 # The work that `max_work=1` allows a fit on up to BUDGET_ROWS rows. A unit is about a nanosecond.
 BUDGET, BUDGET_ROWS = 3e9, 100_000
-BRIEF_CELLS, BRIEF_ANTS = 20_000, 100  # so that an iteration takes well under a second
 FRACTION = [Interval(Real, 0, 1, closed="neither")]
 
 
@@ -69,11 +67,6 @@ class AntColony(AntEstimator):
 
     def _max_bins(self) -> int:
         return MAX_THRESHOLDS + 2
-
-    def _stays_on_caller(self, binned: Binned) -> bool:
-        """A kernel runs at least one iteration. A user's function may take any time."""
-        is_small = binned.bins.size <= BRIEF_CELLS and self._schedule()[0] <= BRIEF_ANTS
-        return is_small and is_compiled() and not any(map(callable, vars(self).values()))
 
     def _learn(self, training: Cases) -> Any:
         self._cut_short: list[int] = []  # the iterations of the searches that ran out of work
@@ -216,7 +209,3 @@ class WholeModelColony(PublishedClassifier, AntColony):
     p_best: float = 0.05
     list_quality: Part = "pessimistic_accuracy"
     class_weight: dict[Any, float] | str | None = None
-
-    def _stays_on_caller(self, binned: Binned) -> bool:
-        """There the allocator gives back their large caches, and each fit must touch them anew."""
-        return False

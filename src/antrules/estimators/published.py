@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
-from antrules import progress
 from antrules.binning.binned import MAX_BINS, Binned
 from antrules.compiled.job import WORTH_THREADS, Job
 from antrules.estimators.base import RuleClassifier, RuleEstimator, thread_count
@@ -38,10 +37,6 @@ class PublishedEstimator(RuleEstimator):
     def _max_bins(self) -> int:
         return MAX_BINS
 
-    def _stays_on_caller(self, binned: Binned) -> bool:
-        """Whether the search needs no thread of its own: Python soon sees Ctrl-C without one."""
-        return False
-
     def _learn(self, training: Cases) -> Any:
         if hasattr(self, "trace_"):
             del self.trace_
@@ -49,8 +44,7 @@ class PublishedEstimator(RuleEstimator):
         binned = bin_for_search(training.with_class_weights(class_weight), self._max_bins())
         large = binned.bins.size >= WORTH_THREADS
         job = Job(thread_count(getattr(self, "n_jobs", None)) if large else 1)
-        stays = self._stays_on_caller(binned) and not progress.is_followed()
-        rules = (job.run_here if stays else job.run)(lambda job: self.search(binned, job))
+        rules = job.run(lambda job: self.search(binned, job))
         # Class weights steer the search only, so the rows are counted again without them.
         return rules if class_weight is None else replace(rules, counts=None)
 

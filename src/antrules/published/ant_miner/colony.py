@@ -200,11 +200,6 @@ class Colony:
             self.job.check()
 
 
-def is_compiled() -> bool:
-    """Whether some colony has run in this process, so that the longest compiling is over."""
-    return bool(_compile.cache_info().currsize)
-
-
 @cache
 def _pruner_slot(workspace: Any) -> Slot:
     usage = "take (rule, keep), set some of `keep` to False, and return nothing"

@@ -9,21 +9,15 @@ from antrules.published.ant_miner.solutions import ENDED, STAGNATION, select_bes
 from antrules.published.ant_miner.workspace import EPOCH, MEASURE, NEVER, WORK, Workspace
 from antrules.published.common.digests import digest_rule
 
-WORK_AT_ONCE = 2**26  # about a tenth of a second; only Python can notice Ctrl-C
-
 
 @kernel
 def run_steps(work: Workspace, first_step: int, stop_step: int) -> None:
-    """An iteration is one step for each ant, and then one for the update.
-
-    It returns early, at the end of an iteration, once it has done WORK_AT_ONCE.
-    """
+    """An iteration is one step for each ant, and then one for the update."""
     solutions, ant, settings = work.solutions, work.ant, work.settings
     n_ants, state, sizes = len(solutions.qualities) - 1, solutions.state, solutions.sizes
-    pause = state[kept.SPENT] + WORK_AT_ONCE
     for step in range(first_step, stop_step):
         iteration, number = step // (n_ants + 1), step % (n_ants + 1)
-        if work.signal[0] or state[ENDED] or state[kept.SPENT] > pause:
+        if work.signal[0] or state[ENDED]:
             return
         if number == n_ants:
             winner, lead = select_best(solutions)
