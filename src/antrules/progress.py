@@ -28,10 +28,6 @@ def report(share_done: float) -> None:
         listener(share_done)
 
 
-def is_followed() -> bool:
-    return _listener.get() is not None
-
-
 def stage(start: float, end: float) -> AbstractContextManager[None]:
     """The enclosed work's progress, from 0 to 1, counts as `start` to `end` of the whole."""
     outside, furthest = copy_context(), 0.0

@@ -3,7 +3,6 @@
 from concurrent.futures import CancelledError
 from threading import Barrier, Event, get_ident
 
-import numpy as np
 import pytest
 
 from antrules.compiled.job import Job
@@ -65,33 +64,3 @@ def test_a_cancelled_job_starts_no_item(n_threads):
     with pytest.raises(CancelledError):
         job.map(ran.append, range(9))
     assert not ran
-
-
-@pytest.mark.parametrize("n_threads", [1, 3])
-def test_a_search_on_the_callers_thread_ignores_its_settings_and_is_cancelled_by_ctrl_c(n_threads):
-    job, seen = Job(n_threads), []
-
-    def search(job):
-        seen.extend([get_ident(), np.geterr()["under"], job.map(abs, [-1, -2])])
-        raise KeyboardInterrupt
-
-    with np.errstate(all="raise"), pytest.raises(KeyboardInterrupt):
-        job.run_here(search)
-    assert seen == [get_ident(), "ignore", [1, 2]]
-    with pytest.raises(CancelledError):
-        job.check()
-
-
-def test_ctrl_c_on_the_callers_thread_does_not_wait_for_the_other_items():
-    caller, barrier, released, waits = get_ident(), Barrier(2), Event(), []
-
-    def work(_):
-        barrier.wait(PATIENCE)
-        if get_ident() == caller:
-            raise KeyboardInterrupt
-        waits.append(released.wait(PATIENCE))
-
-    with pytest.raises(KeyboardInterrupt):
-        Job(2).run_here(lambda job: job.map(work, range(2)))
-    assert not waits
-    released.set()

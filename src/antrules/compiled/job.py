@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextvars import Context
 from itertools import count
 from operator import call
 from threading import Condition, Thread
@@ -80,18 +79,6 @@ class Job:
         progress.report(1.0)
         return outcome.result()
 
-    def run_here(self, search: Callable[["Job"], Result]) -> Result:
-        """Run a `search` whose kernels are all brief, so that Python sees Ctrl-C between them.
-
-        It shows no progress. But a new thread would start with cold caches and untouched memory.
-        """
-        try:
-            return Context().run(search, self)  # without the caller's settings, as on a new thread
-        finally:
-            self.signal[0] = 1
-            if self._scheduler:
-                self._scheduler.close()
-
 
 class _Batch:
     """The items of one call of `map`."""
@@ -108,8 +95,6 @@ class _Batch:
                 self.results[index] = self.function(self.items[index])
         except BaseException as error:
             self.errors[index] = error
-            if isinstance(error, KeyboardInterrupt):  # it waits for no other item
-                raise
 
 
 class _Scheduler:
@@ -168,10 +153,8 @@ class _Scheduler:
         return None
 
     def _run(self, batch: _Batch, index: int) -> None:
-        try:
-            batch.run(index)
-        finally:
-            with self._changed:
-                batch.n_finished += 1
-                if batch.n_finished == len(batch.items):
-                    self._changed.notify_all()
+        batch.run(index)
+        with self._changed:
+            batch.n_finished += 1
+            if batch.n_finished == len(batch.items):
+                self._changed.notify_all()

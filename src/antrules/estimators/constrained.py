@@ -94,10 +94,6 @@ class ConstrainedEstimator(RuleEstimator):
         """Best first. A fit may also call this on several folds at once, so it sets nothing."""
         raise NotImplementedError
 
-    def _has_brief_kernels(self) -> bool:
-        """Whether the search is never long away from Python, which alone can notice Ctrl-C."""
-        return False
-
     def _parse_pinned(self, text: str, columns: tuple[Column, ...], target: Target) -> Model:
         return pinned_list(text, columns, target)
 
@@ -136,7 +132,7 @@ class ConstrainedEstimator(RuleEstimator):
         problem = self._problem(drawn)
         for objection in objections(problem):
             warn_user(objection)
-        candidate, model = run_on_job(self._solved, problem, self._has_brief_kernels())
+        candidate, model = run_on_job(self._solved, problem)
         self._adopt(with_learned_rows(model, in_memory, n_rows), in_memory)
         if candidate.trace is not None:
             self.trace_ = candidate.trace

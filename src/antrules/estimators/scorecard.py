@@ -26,7 +26,6 @@ from antrules.frames.names import nearest_name
 from antrules.model.scorecard import Scorecard
 from antrules.model.text.parsing import parse_scale
 from antrules.scorecard.at_risk import RateResponse
-from antrules.scorecard.compiling import is_compiled
 from antrules.scorecard.factors import LONGEST_TERM
 from antrules.scorecard.fitting import ScorecardFit
 from antrules.scorecard.pinned import pinned_amounts, pinned_classes
@@ -36,7 +35,6 @@ from antrules.stats.links import IDENTITY, LOG
 from antrules.stats.losses import loss_for
 
 USUAL_DOUBLE = 5
-_BRIEF_ANTS = 100  # a round's ants run in one call, for up to a millisecond or two each
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -73,9 +71,6 @@ n_ants : int
         response = self._response(problem)
         fit = ScorecardFit(problem, response, options)
         return [Candidate(fit.card(), laid_out=response.tabling, source=fit)]
-
-    def _has_brief_kernels(self) -> bool:
-        return is_compiled() and self.n_ants <= _BRIEF_ANTS
 
     def _special(self, sample: Cases) -> dict[Any, Any]:
         """With the codes that a file's reader gave to words among numbers."""

@@ -24,10 +24,6 @@ def compile_largest() -> None:
         _compile_once()
 
 
-def is_compiled() -> bool:
-    return bool(_compile_once.cache_info().currsize)
-
-
 @cache
 def _compile_once() -> None:
     """The types of tuples come from examples without rows."""
