@@ -42,7 +42,7 @@ def always_agrees(database, source, count, reasons=REASONS, **options):
         for model, table, wanted in predicted(source, count, reasons)
         if all(map(database.allows_name, [*table.column_names, f"probability_{model.positive}"]))
     ]
-    assert len(allowed) > count / 2
+    assert len(allowed) > count / 3  # MySQL refuses about half of the awkward names
     for model, table, wanted in allowed[: round(count * database.share_of_examples)]:
         agrees(database, model, table, reasons, wanted, **options)
 
@@ -74,7 +74,7 @@ def test_every_form_agrees_on_dirty_text(database):
 
 
 def test_the_short_form_agrees_on_clean_tables(database):
-    always_agrees(database, "clean", 30, reasons=0, clean=True)
+    always_agrees(database, "clean", 60, reasons=0, clean=True)
     text = 'IF x = "é" THEN a IF x != "b" THEN b ELSE c\ncolumn x: category, missing {"?"}'
     assert labels(database, text, ["é", "e", "b", "?", None], clean=True) == "abccc"
 
@@ -149,6 +149,11 @@ def test_a_column_called_true_is_not_taken_for_the_label(database):
     database.load(pa.table({"true": [7, 0]}))
     rules = RuleList.parse('IF "true" > 1 THEN true ELSE false')
     assert database.select(rules.to_sql(database.dialect)) == [True, False]
+
+
+@pytest.mark.parametrize("value", ["Ƀa", "Ⴀ", "Ӏ", "Ⰰ", "𐐀"])
+def test_a_capital_that_the_database_cannot_lower(database, value):
+    assert labels(database, f'IF x = "{value}" THEN a ELSE b', [value, "other"]) == "ab"
 
 
 def test_a_huge_threshold_on_whole_numbers(database):

@@ -1,6 +1,7 @@
 """Conditions on a category, which find it in any spelling that `scalars.read_category` does."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -14,6 +15,8 @@ from antrules.model.conditions import Condition
 from antrules.model.matching.regions import Regions
 
 _LAST_CASED_LETTER = 0x1FFF  # of Latin, Greek, Cyrillic, Armenian and Georgian
+# Beyond the usual Latin, Greek and Cyrillic, a database's LOWER may follow an old Unicode.
+_RARE_LETTER = re.compile(r"[^\x00-\u017f\u0386-\u03ce\u0400-\u045f]")
 
 
 class CategoryColumn:
@@ -119,8 +122,9 @@ def _is_truth(value: Any) -> bool:
 
 
 def _is_beyond_sql(text: str) -> bool:
-    """Full-width letters, ligatures and rare spaces are found only as the model spells them."""
-    return not (text.isprintable() and unicodedata.is_normalized("NFKC", text))
+    """Full-width letters, ligatures, rare spaces and rare capitals need the model's spelling."""
+    has_rare_capital = any(letter.lower() != letter for letter in _RARE_LETTER.findall(text))
+    return has_rare_capital or not (text.isprintable() and unicodedata.is_normalized("NFKC", text))
 
 
 def _other_forms(keys: str, caseless: bool, lowers_only_ascii: bool) -> dict[str, str]:
