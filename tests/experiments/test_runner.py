@@ -51,13 +51,17 @@ def test_two_processes_give_the_results_of_one(tmp_path, tmp_path_factory, worke
 
 KILLED_RUN = """
 import os, sys
+from multiprocessing import current_process
 from pathlib import Path
 from antrules.experiments import evaluate, local_runner
-from tests.experiments.probes import Fatal
+from tests.experiments.probes import Fatal, noted, wait_until
 from tests.experiments.test_runner import CV, X, y
 
 class InScript(Fatal):
-    pass
+    def before_fit(self):
+        super().before_fit()
+        if current_process().name != "MainProcess":  # until the caller has had time to save a fit
+            wait_until(lambda: len(noted(self.folder)) >= 2)
 
 local_runner.LARGE_TABLE_ROWS = 0
 folder = Path(sys.argv[1])
