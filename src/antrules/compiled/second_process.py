@@ -13,7 +13,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any
 
 from joblib import cpu_count
@@ -21,15 +21,19 @@ from joblib import cpu_count
 from antrules.compiled.disk_cache import require_writable_cache
 from antrules.compiled.jit import require_compiler
 
-Version = tuple[
-    Any, Any
-]  # a kernel at the top of its module, and a signature or its arguments' types
+# A kernel at the top of its module, and a signature or its arguments' types.
+Version = tuple[Any, Any]
+_compiling = Lock()  # searches may start side by side
 
 
 def compile_together(versions: Iterable[Version]) -> None:
     """Two processes work from the two ends of `versions`, so put the largest at the ends."""
     require_compiler()
-    versions = list(versions)
+    with _compiling:
+        _compile(list(versions))
+
+
+def _compile(versions: list[Version]) -> None:
     waiting = deque((kernel, sig) for kernel, sig in versions if not kernel._cache.holds(sig))
     if len(waiting) > 1 and cpu_count() > 1:
         handing_over = Thread(target=_hand_over, args=(waiting,), daemon=True)

@@ -1,7 +1,6 @@
 """Compiling the largest kernels side by side, before a first fit comes to each in turn."""
 
 from functools import cache
-from threading import Lock
 
 import numpy as np
 from numba import boolean, float32, float64, int64, typeof, uint32, uint64
@@ -16,16 +15,9 @@ from antrules.scorecard.layout import Profiles, lay_out
 from antrules.scorecard.prices import Prices
 from antrules.scorecard.subsets import Pool, run_ants
 
-_compiling = Lock()  # searches may start side by side
-
-
-def compile_largest() -> None:
-    with _compiling:
-        _compile_once()
-
 
 @cache
-def _compile_once() -> None:
+def compile_largest() -> None:
     """The types of tuples come from examples without rows."""
     wholes, reals, flags, singles = (np.zeros(0, kind) for kind in ("i8", "f8", "?", "f4"))
     bins, numbers = np.zeros((0, 0), np.uint8), singles[None]

@@ -1,7 +1,6 @@
 """Compiling the engine's kernels, and giving them each other's addresses."""
 
 from functools import cache
-from threading import Lock
 from typing import Any
 
 from numba import boolean, float64, int32, int64, typeof, uint64, void
@@ -20,12 +19,9 @@ from antrules.colony.engine.scratch import Scratch
 from antrules.compiled.calls import address_of
 from antrules.compiled.second_process import compile_together
 
-_compiling = Lock()  # searches may start side by side
-
 
 def linked(scratch: Scratch) -> Scratch:
-    with _compiling:
-        scratch.steps[:] = _addresses(typeof(scratch), typeof(scratch.features))
+    scratch.steps[:] = _addresses(typeof(scratch), typeof(scratch.features))
     return scratch
 
 
