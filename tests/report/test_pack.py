@@ -85,6 +85,16 @@ def test_a_lists_cutoffs_name_its_rules():
     assert reported(rules).tables()["cutoffs"]["rules"].tolist() == ["none", "2", "and 3", "and 1"]
 
 
+def test_no_cutoff_gives_away_the_rate_of_a_few_rows():
+    fourth = np.sort(X["debt"][NEW])[-4]
+    text = f"IF debt > {fourth:.6f} THEN bad\nIF debt > 0.5 THEN bad\nELSE good"
+    rules = RuleList.parse(text).refit(X[OLD], Y[OLD])
+    table = reported(rules).tables()["cutoffs"]
+    assert table["rules"].tolist() == ["none", "1, 2", "and 3"]
+    flagged = reported().tables()["cutoffs"]["flagged"] * len(Y[NEW])
+    assert np.diff(flagged).round().min() >= 5
+
+
 @weightings
 def test_subgroups_by_several_columns(weights):
     report = reported(weights=weights, by=["sex", "age"])

@@ -51,7 +51,7 @@ def test_the_figures_on_risk_agree_with_scikit_learn(weights):
     assert (ranking.auc.value, ranking.gini.value) == pytest.approx((auc, 2 * auc - 1))
     assert ranking.ks.value == pytest.approx((found - alarms).max())
     assert report.test.figures["roc_auc"] == pytest.approx(auc)
-    for cutoff in ranking.cutoffs():
+    for cutoff in [*ranking.cutoffs().values()][1:]:
         flagged = risk >= cutoff.risk
         theirs = [
             np.average(flagged, weights=w),

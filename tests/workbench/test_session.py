@@ -64,7 +64,7 @@ def test_a_trend_is_kept_and_a_break_of_it_is_flagged(card):
     card.do("column", place=0, edit="trend", trend="increasing")
     assert len({*[*bins(card, 0).values()][:3]}) == 1  # the rows say that it falls
     card.do("column", place=0, edit="points", bin=0, text="9")
-    assert "break the trend" in card.view["model"]["columns"][0]["flags"][-1]
+    assert "break its trend" in card.view["model"]["columns"][0]["flags"][-1]
 
 
 def test_a_search_keeps_what_is_locked_and_leaves_out_what_was_dropped(card):

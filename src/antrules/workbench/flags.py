@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from antrules.frames.cases import Cases
-from antrules.model.characteristics import Characteristic, Role
+from antrules.model.characteristics import Role
+from antrules.model.inspection.breaches import breaches
 from antrules.model.inspection.cautions import cautions
-from antrules.model.inspection.keeping import step_directions, step_signs
 from antrules.model.inspection.mistakes import unreachable
 from antrules.model.inspection.notes import objections
 from antrules.model.rule_list import RuleList
@@ -46,8 +46,6 @@ def flags_of(model: Editable, cases: Cases, profiles: Profiles) -> Flags:
             flags.by_rule[index].append(never[index])
         elif rows[index] < min_rows(model) and not is_required:
             flags.by_rule[index].append(f"It rests on {rows_text(round(rows[index]))}.")
-        if (cap := model.goal.max_points) and abs(model.numbers[index]) > cap:
-            flags.by_rule[index].append(f"It gives more than the {cap:g} points that are allowed.")
     if isinstance(model, RuleList):
         for index, text in _against_counts(model):
             flags.by_rule[index].append(text)
@@ -57,8 +55,12 @@ def flags_of(model: Editable, cases: Cases, profiles: Profiles) -> Flags:
             flags.by_column[place] += [f"{phrase.capitalize()}." for phrase in phrases]
             if len({each.points for each in column.bins}) == 1:
                 flags.by_column[place].append(f"Every row gets the same {model.link.noun} from it.")
-            flags.by_column[place] += _broken_trend(model, column)
         flags.general += _cancelling(model, cases)
+    for text, rule, table in breaches(model):
+        if rule is not None:
+            flags.by_rule[rule].append(text)
+        else:
+            (flags.general if table is None else flags.by_column[table]).append(text)
     if (used := tuple(model.columns_by_name)) not in profiles.cautions:
         profiles.cautions[used] = cautions(model, cases.table, cases.y)
     flags.general += [caution.finding for caution in profiles.cautions[used]]
@@ -77,12 +79,6 @@ def _against_counts(rules: RuleList) -> Iterator[tuple[int, str]]:
         excess = costs[:, rules.partition_classes[index]] - costs[:, best]
         if counts @ excess > Z_95 * np.sqrt(counts @ excess**2):
             yield index, f"Its counts speak for {label_text(classes[best])}."
-
-
-def _broken_trend(card: Scorecard, column: Characteristic) -> Iterator[str]:
-    if (step_signs(card, column) * step_directions(card, column) < 0).any():
-        trends = {name: trend for name, trend, _ in card.goal.monotone}
-        yield f"Its points break the trend that is set: {trends[column.column]}."
 
 
 def _cancelling(card: Scorecard, cases: Cases) -> Iterator[str]:

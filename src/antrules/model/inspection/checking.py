@@ -14,6 +14,7 @@ from antrules.frames.columns import Column, Kind, Target
 from antrules.frames.passes import passes_over, summed
 from antrules.model.base import Model
 from antrules.model.inspection import mistakes, repairs
+from antrules.model.inspection.breaches import breaches
 from antrules.model.inspection.column_bins import conformed
 from antrules.model.inspection.column_checks import column_checks, column_finding
 from antrules.model.inspection.effects import answer_sums, effect_unit
@@ -188,6 +189,7 @@ def _mistakes(
     blamed: set[str],
 ) -> Iterator[mistakes.Mistake]:
     """A column that is `blamed` already explains its odd values, and why lines are idle."""
+    yield from ((breach.text, True) for breach in breaches(model))
     categories = {name: rows for name, rows in categories.items() if name not in blamed}
     yield from mistakes.unknown_values(model, categories, sum(tally.n_rows for tally in tallies))
     if new := target.classes[len(model.target.classes) :]:

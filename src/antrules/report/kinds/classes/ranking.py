@@ -1,5 +1,7 @@
 """How well a risk orders the rows, and how near it comes to the rates that are observed."""
 
+from bisect import bisect
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -116,37 +118,40 @@ class Ranking(RankingCurve):
         return [(0.0, 0.0), *zip(rows.tolist(), events.tolist(), strict=True)]
 
     def calibration(self, n_bands: int = 10) -> list[tuple[float, Share]]:
-        """For bands of about equal size: the mean stated risk, and the observed rate.
-
-        A band of very few rows would give them away, so it joins a neighbour.
-        """
+        """For bands of about equal size: the mean stated risk, and the observed rate."""
         rows = self.events + self.others
         columns = np.array([self.scores * rows, self.events, rows, self.squares.sum(axis=0)])
-
-        def is_enough(start: int, end: int | None = None) -> bool:
-            return Share(*columns[1:, start:end].sum(axis=1)).cases >= FEWEST_ROWS
-
-        starts = [0]
-        for start in self._starts(n_bands)[1:]:
-            if is_enough(starts[-1], start) and is_enough(start):
-                starts.append(start)
+        starts = self._spaced(self._starts(n_bands).tolist())[:-1]
         sums = np.add.reduceat(columns, starts, axis=1).T.tolist()
         return [(risk / band[1], Share(*band)) for risk, *band in sums]
 
-    def cutoffs(self, n_flagged: float = 0) -> list[Cutoff]:
-        """Every one if there are few; else those near round shares and near `n_flagged` rows."""
-        return [*map(self.cutoff, self.notable_steps(n_flagged))]
+    def cutoffs(self, required: Iterable[int] = ()) -> dict[int, Cutoff]:
+        """By step: that which flags no row, the `required` ones, and notable ones between."""
+        ends, notable = {0, *(step + 1 for step in required)}, self._notable_steps() + 1
+        spaced = {*self._spaced(notable.tolist(), ends)}
+        return {end - 1: self.cutoff(end - 1) for end in sorted(spaced & ends.union(notable))}
 
-    def notable_steps(self, n_flagged: float = 0) -> list[int]:
+    def _notable_steps(self) -> np.ndarray:
+        """Every one if there are few; else those near round shares of the rows."""
         rows = self.flagged
         if len(rows) <= _MOST_CUTOFFS:
-            return [*range(len(rows))]
+            return np.arange(len(rows))
         # The first and the last few rows are often spread thinly over many steps.
         inner = np.flatnonzero((self.share >= 0.01) & (self.share <= 0.95))
         if len(inner) < _MOST_CUTOFFS:
-            return sorted({*inner.tolist(), int(np.abs(rows - n_flagged).argmin())})
-        wanted = [*_SHARES_FLAGGED * rows[-1], n_flagged or rows[-1] / 2]
-        return sorted({int(np.abs(rows - count).argmin()) for count in wanted})
+            return inner
+        return np.unique([np.abs(rows - count).argmin() for count in _SHARES_FLAGGED * rows[-1]])
+
+    def _spaced(self, starts: list[int], required: Iterable[int] = ()) -> list[int]:
+        """The bounds of bands of steps. A band of very few rows would give them away."""
+        rows, squares = self.events + self.others, self.squares.sum(axis=0)
+        bounds = sorted({0, *required, len(rows)})
+        for start in starts:
+            at = bisect(bounds, start, hi=len(bounds) - 1)
+            bands = slice(bounds[at - 1], start), slice(start, bounds[at])
+            if all(Share(0, rows[b].sum(), squares[b].sum()).cases >= FEWEST_ROWS for b in bands):
+                bounds.insert(at, start)
+        return bounds
 
     def cutoff(self, step: int) -> Cutoff:
         """Step -1 flags no row."""

@@ -20,8 +20,7 @@ def strategy_section(report: ClassAssessment, ranking: Ranking) -> Section:
     stakes, marked = report.stakes, {"chosen": report.lead.performance.chosen_step(report.event)}
     if stakes:
         marked["break-even"] = int(np.count_nonzero(ranking.scores >= stakes.break_even)) - 1
-    steps = {-1, *ranking.notable_steps(), *(s for s in marked.values() if s is not None)}
-    cutoffs = {step: ranking.cutoff(step) for step in sorted(steps)}
+    cutoffs = ranking.cutoffs(step for step in marked.values() if step is not None)
     listed = [*cutoffs.values()]
 
     def shares(name: str, heading: str) -> Column:
