@@ -29,8 +29,20 @@ def learn(real: SearchContext, objective: Objective) -> Learned:
     job, teacher = real.problem.job, None
     if real.options.teacher:  # a teacher begins on one thread, so another lays out the rows
         teacher, _ = job.gather(partial(objective.teacher, job), lambda: real.features)
-    learned = _searched(real, objective, teacher)
+    if teacher is not None and teacher.is_informed and teacher.error >= tuning.CLEAN:
+        learned = _searched_in_noise(real, objective, teacher)
+    else:
+        learned = _searched(real, objective, teacher)
     return replace(learned, found=learned.search.with_support(learned.found))
+
+
+def _searched_in_noise(real: SearchContext, objective: Objective, teacher: Teacher) -> Learned:
+    """Were a list the truth behind the noise, its imitation would come near the teacher."""
+    imitation = _imitation(real, objective, teacher)
+    loss = teacher.log_loss_of(real.deciding(imitation.found.rules))
+    is_near = loss <= teacher.log_loss + tuning.NEAR_NATS
+    exact = _exact_list(real, objective, teacher) if is_near else None
+    return imitation if exact is None else _zoomed(exact)
 
 
 def _searched(real: SearchContext, objective: Objective, teacher: Teacher | None) -> Learned:
@@ -57,7 +69,7 @@ def _searched(real: SearchContext, objective: Objective, teacher: Teacher | None
 
 
 def _imitation(
-    real: SearchContext, objective: Objective, teacher: Teacher, abandoned: Event
+    real: SearchContext, objective: Objective, teacher: Teacher, abandoned: Event | None = None
 ) -> Learned:
     context = real.taught(teacher.soft_labels.bins)
     distil = partial(objective.distilled, teacher.soft_labels)
