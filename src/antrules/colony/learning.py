@@ -37,11 +37,13 @@ def learn(real: SearchContext, objective: Objective) -> Learned:
 
 
 def _searched_in_noise(real: SearchContext, objective: Objective, teacher: Teacher) -> Learned:
-    """Were a list the truth behind the noise, its imitation would come near the teacher."""
+    """If even a long imitation falls short of the teacher, the truth is no list."""
     imitation = _imitation(real, objective, teacher)
-    loss = teacher.log_loss_of(real.deciding(imitation.found.rules))
-    is_near = loss <= teacher.log_loss + tuning.NEAR_NATS
-    exact = _exact_list(real, objective, teacher) if is_near else None
+    if len(rules := imitation.found.rules) > tuning.MANY_RULES:
+        shortfall = teacher.log_loss_of(real.deciding(rules)) - teacher.log_loss
+        if shortfall > tuning.SHORTFALL_NATS:
+            return imitation
+    exact = _exact_list(real, objective, teacher)
     return imitation if exact is None else _zoomed(exact)
 
 

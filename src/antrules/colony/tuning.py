@@ -30,7 +30,7 @@ GRADES = 16  # candidate probabilities, or half the candidate amounts
 
 # When a list of the real targets is preferred to the teacher
 CLEAN = 0.2  # the teacher's relative error below which ants look for such a list
-NEAR_NATS = 25.0  # above that error, they look only if the imitation loses less to the teacher
+MANY_RULES, SHORTFALL_NATS = 16, 25.0  # a longer imitation that loses more rules out such a list
 FEW_RULES = 8  # a quick list of at most so many, with the default, is tried on finer bins
 OPTIMISM = 0.8  # scales the allowance for testing rules on the rows that chose them
 TOLERANCE = 0.03  # the share by which such a list may be worse
