@@ -1,10 +1,11 @@
 """Validated quality against the size of the model, with the model itself at each size."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
-from typing import Any, Unpack
+from typing import Any, TypeVar, Unpack
 
 import numpy as np
 from sklearn.base import clone
@@ -25,6 +26,8 @@ from antrules.model.text.parsing import parse_rules, parse_terms
 from antrules.progress import stage
 from antrules.stats.metrics import METRICS
 
+Found = TypeVar("Found")
+Capped = dict[int, RuleEstimator]  # by `max_conditions`
 GENEROUS_DETAIL = 8.0  # so that the cap, and not the size penalty, is what ends a model
 MOST_SIZES = 10
 _ROUND_SIZES = np.array([1, *np.outer(10 ** np.arange(6), [2, 3, 5, 8, 12]).flat])
@@ -158,43 +161,65 @@ def size_curve(
         with stage(0, 0):
             [longest] = _fitted_on_all([learner], data, **running)
         sizes = round_sizes(_pinned_size(longest), longest.rules_.n_conditions, MOST_SIZES)
+    points, left_out = _by_cap(learner, sizes, partial(_points, data, splits, **running))
+    first, *_ = found = tuple(points.values())
+    return SizeCurve(found, left_out, measure or first.evaluation.measure)
+
+
+def validated_sizes(
+    estimator: RuleEstimator,
+    data: Dataset,
+    sizes: Iterable[int],
+    cv: int,
+    **running: Unpack[Running],
+) -> dict[int, Evaluation]:
+    """Those of a `size_curve`, without its models of all the rows."""
+    study = partial(_evaluations, data, splits_of(data, cv), **running)
+    return _by_cap(_generous(estimator), sizes, study)[0]
+
+
+def _by_cap(
+    learner: RuleEstimator, sizes: Iterable[int], study: Callable[[Capped], dict[int, Found]]
+) -> tuple[dict[int, Found], tuple[int, ...]]:
+    """What `study` finds, and the caps under which it failed."""
     caps = _checked(sizes)
     # Under a floor the caps go one by one, as a small model may be unable to meet it.
     has_floor = any(getattr(learner, name, None) for name in ("min_precision", "min_recall"))
     batches = [[cap] for cap in caps] if has_floor else [caps]
-    points: tuple[CurvePoint, ...] = ()
-    failures = {}
-    for done, batch in enumerate(batches):
-        try:
-            with stage(done / len(batches), (done + 1) / len(batches)):
-                points += _points(learner, batch, data, splits, **running)
-        except AntrulesError as error:
-            failures[batch[-1]] = error
-    if not points:
+    found, failures = dict[int, Found](), {}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*No rule beats", AntrulesWarning)  # the curve shows it
+        for done, batch in enumerate(batches):
+            learners = {cap: clone(learner).set_params(max_conditions=cap) for cap in batch}
+            try:
+                with stage(done / len(batches), (done + 1) / len(batches)):
+                    found |= study(learners)
+            except AntrulesError as error:
+                failures[batch[-1]] = error
+    if not found:
         raise failures[caps[-1]]
-    return SizeCurve(points, tuple(failures), measure or points[0].evaluation.measure)
+    return found, tuple(failures)
+
+
+def _evaluations(
+    data: Dataset, splits: list[Split], learners: Capped, **running: Unpack[Running]
+) -> dict[int, Evaluation]:
+    plan = {cap: fits_of(learner, data, splits) for cap, learner in learners.items()}
+    return evaluate_all(plan, **running)
 
 
 def _points(
-    learner: RuleEstimator,
-    caps: list[int],
-    data: Dataset,
-    splits: list[Split],
-    **running: Unpack[Running],
-) -> tuple[CurvePoint, ...]:
-    learners = {cap: clone(learner).set_params(max_conditions=cap) for cap in caps}
-    plan = {cap: fits_of(capped, data, splits) for cap, capped in learners.items()}
+    data: Dataset, splits: list[Split], learners: Capped, **running: Unpack[Running]
+) -> dict[int, CurvePoint]:
     share = len(splits) / (len(splits) + 1)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*No rule beats", AntrulesWarning)  # the curve shows it
-        with stage(0, share):
-            evaluations = evaluate_all(plan, **running)
-        with stage(share, 1):
-            models = _fitted_on_all(learners.values(), data, **running)
-    return tuple(
-        CurvePoint(cap, model.rules_, evaluations[cap])
-        for cap, model in zip(caps, models, strict=True)
-    )
+    with stage(0, share):
+        evaluations = _evaluations(data, splits, learners, **running)
+    with stage(share, 1):
+        models = _fitted_on_all(learners.values(), data, **running)
+    return {
+        cap: CurvePoint(cap, model.rules_, evaluations[cap])
+        for cap, model in zip(learners, models, strict=True)
+    }
 
 
 def _fitted_on_all(

@@ -11,7 +11,7 @@ from antrules.errors import AntrulesError, AntrulesWarning
 from antrules.estimators.base import RuleEstimator
 from antrules.estimators.recorded import learner_of
 from antrules.experiments.copies import keeping_copies_together
-from antrules.experiments.curve import can_cap, round_sizes, size_curve
+from antrules.experiments.curve import can_cap, round_sizes, validated_sizes
 from antrules.experiments.data import Dataset
 from antrules.experiments.held_out import has_pins
 from antrules.experiments.optimism import Figures, Optimism, optimism
@@ -23,7 +23,7 @@ from antrules.progress import stage
 from antrules.report.performance import Decisions
 from antrules.report.sampling import at_most
 
-MOST_ROWS = 50_000  # the studies take some sixty fits
+MOST_ROWS = 50_000  # the studies take some fifty fits
 N_FOLDS = 5
 N_SIZES = 7
 _BOOTSTRAPPED_CELLS = 4_000_000
@@ -131,8 +131,8 @@ def _size_points(
 ) -> tuple[str, tuple[SizePoint, ...]]:
     estimator = learner if can_cap(learner) else learner_of(rules)
     sizes = round_sizes(1, max(20, 2 * rules.n_conditions), N_SIZES)
-    curve = size_curve(data, estimator=estimator, sizes=sizes, cv=N_FOLDS, **running)
-    name, found = curve.measure, {point.max_conditions: point.evaluation for point in curve.points}
+    found = validated_sizes(estimator, data, sizes, N_FOLDS, **running)
+    name = next(iter(found.values())).measure
     return name, tuple(
         SizePoint(
             cap, each.mean("conditions"), each.mean(name), float(np.nan_to_num(each.std(name)))
