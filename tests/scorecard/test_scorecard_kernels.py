@@ -144,7 +144,7 @@ def whole_sample(columns, gradient, curvature, surprises=None):
     surprises = ones if surprises is None else surprises.astype(np.float32)
     targets = (gradient / roots).astype(np.float32)
     rows = LeastSquares(columns.cells, ones[None], roots, targets, ones, surprises)
-    return Sample(rows, ones, 1.0, curvature.sum(), 1.0, 1.0, 0.0)
+    return Sample(rows, ones, gradient.astype(np.float32), 1.0, curvature.sum(), 1.0, 1.0, 0.0)
 
 
 def gram_with(sample, products):
@@ -170,6 +170,7 @@ def test_a_sample_stands_for_all_the_rows():
     assert roots @ roots == pytest.approx(curvature.sum(), rel=0.03)
     assert roots @ targets == pytest.approx(curvature @ totals + gradient.sum(), rel=0.05)
     assert (sample.information, sample.spread) == pytest.approx((curvature.sum(), totals.std()))
+    assert sample.gradient.sum() == pytest.approx(gradient.sum(), abs=0.01 * abs(gradient).sum())
     assert sample.noise > 0.5**2
 
 

@@ -88,6 +88,25 @@ def test_two_columns_that_matter_only_together_are_found():
     assert learner.score(*rough_tables.exclusive_or(random, 5000)) > 0.99
 
 
+@pytest.mark.parametrize(("n_rows", "n_columns"), [(2000, 10), (2000, 30), (40_000, 10)])
+@pytest.mark.parametrize("together", [np.multiply, lambda a, b: np.sign(a * b)])
+def test_such_a_pair_is_found_beside_columns_that_matter_alone(n_rows, n_columns, together):
+    def draw(random, n_rows):
+        X = random.standard_normal((n_rows, n_columns)).round(2)
+        alone = X[:, :5] @ [1, -0.8, 0.6, 0.4, -0.3]
+        odds = alone + together(X[:, 6], X[:, 7])
+        return X, random.random(n_rows) < expit(odds), alone, odds
+
+    new, y, alone, odds = draw(np.random.default_rng(99), 20_000)
+    without, best = roc_auc_score(y, alone), roc_auc_score(y, odds)
+    shares = []
+    for seed in range(4):
+        learner = ScorecardClassifier().fit(*draw(np.random.default_rng(seed), n_rows)[:2])
+        found = roc_auc_score(y, learner.predict_proba(new)[:, 1])
+        shares.append((found - without) / (best - without))
+    assert np.mean(shares) > 0.25  # bins alone fall below 0
+
+
 def test_a_flag_is_one_step():
     random = np.random.default_rng(0)
     X = pd.DataFrame({"a": random.random(3000) < 0.5})

@@ -13,7 +13,9 @@ from antrules.scorecard import tuning
 from antrules.scorecard.blocks import in_nats, row_blocks
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.compiling import compile_largest
+from antrules.scorecard.grouping import effects_of
 from antrules.scorecard.layout import Profiles
+from antrules.scorecard.pairs import best_pair, grid_of, halves_of
 from antrules.scorecard.points import Features
 from antrules.scorecard.prices import Pricer, Prices
 from antrules.scorecard.sample import Sample, Sampler
@@ -78,6 +80,9 @@ class Learner:
             self._group_values(flat_loss)
         for output, targets in enumerate(self.targets if has_signal else ()):
             targets.learn_from(totals.loss(output), totals.values[output], self.pricing, self.job)
+            for _ in range(tuning.TAUGHT_PAIRS):
+                if targets.real_share == 1 or not self._teach_pair(output):
+                    break
         self.pricer = Pricer(columns, self.pricing, flat_loss, options.detail, options.min_support)
         for output, profiles in enumerate(self.profiles):
             search = TermSearch(columns, profiles, self.support, options, output)
@@ -169,6 +174,23 @@ class Learner:
         is_wanted = self.options.teacher and is_small
         return is_wanted and run_teachers(columns, totals, self.targets, self.job)
 
+    def _teach_pair(self, output: int) -> bool:
+        """What the teacher misses counts as mostly noise, so it must learn a clear interaction."""
+        columns, totals, targets, job = self.columns, self.totals, self.targets[output], self.job
+        loss, values = totals.loss(output), totals.values[output]
+        sample = self.sampler.sample(loss, 1.0, values, self.fixed[output], self.n_sampled, job)
+        among = (-targets.relevance).argsort(kind="stable")
+        halves = halves_of(columns, among[~columns.has_many_values[among]])
+        by_row = sample.rows.cells, sample.gradient, np.square(sample.rows.roots)
+        if not (pair := best_pair(halves, *by_row, sample.noise, tuning.PAIR_EVIDENCE)):
+            return False
+        places, codes = grid_of(pair, columns)
+        if effects := effects_of(codes, loss, values, job):
+            totals.set(output, values + effects.means[codes])
+            targets.relevance[places] = 1
+            targets.learn_from(totals.loss(output), totals.values[output], self.pricing, job)
+        return bool(effects)
+
     def _group_values(self, flat_loss: float | None) -> None:
         totals, least_price = self.totals, self.pricing.least_price
         if flat_loss is None:  # the information, in the loss's units
@@ -245,7 +267,9 @@ class Learner:
             self._round(output, n_sampled, room, propose)
             gain = -self.totals.loss(output).nats_lost(values, self.totals.values[output])
             saved = taught.size - self.searches[output].size
-            needed = tuning.PLAIN_GAIN * taught.size if is_last else 1 - tuning.PLAIN_TRIAL * saved
+            needed = 1 - tuning.PLAIN_TRIAL * saved
+            if is_last:
+                needed = tuning.PLAIN_GAIN * taught.size - tuning.PLAIN_LUCK * max(saved, 0)
             if self.pricing.plain_loss and saved > 0:
                 start = np.full(len(values), self.totals.starts[output])
                 explained = self.totals.loss(output).nats_lost(values, start)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from antrules.binning.bins import OTHER_BIN
 from antrules.compiled.job import Job
 from antrules.compiled.packed import packed
 from antrules.scorecard import tuning
@@ -15,8 +14,8 @@ from antrules.scorecard.columns import Columns
 from antrules.scorecard.curves import anchors_of, ramps_of
 from antrules.scorecard.factors import (
     COLUMN_SHIFT,
-    LAST_BIN,
     WITHIN,
+    Cells,
     Product,
     as_array,
     evaluate,
@@ -25,7 +24,8 @@ from antrules.scorecard.factors import (
     shortened,
 )
 from antrules.scorecard.facts import MISSING
-from antrules.scorecard.histograms import Scan, best_factors
+from antrules.scorecard.histograms import CURVATURE, GRADIENT, Scan, best_factors
+from antrules.scorecard.pairs import best_pair, halves_of
 from antrules.scorecard.prices import Prices
 from antrules.scorecard.requests import COLUMN, PARENT, REPLACED, SIGN, requests_for
 from antrules.scorecard.sample import Sample
@@ -97,7 +97,7 @@ class Proposer:
             gains /= np.array([len(parent) + 1.0 for parent in parents])[places, None]
             return [requests, factors, gains]
 
-        parents = self._parents(chosen, worths)
+        parents = self._parents(chosen, worths, rows.cells, scan, prices)
         if len(columns) <= tuning.COLUMNS or len(parents) <= 2:
             requests, factors, gains = extended(parents, slice(None))
         else:  # the best parent meets every column, since one may matter only in an interaction
@@ -140,13 +140,17 @@ class Proposer:
             anchors[column] = anchors_of(ramps, self.columns, column)
         return anchors
 
-    def _parents(self, chosen: list[Product], worths: np.ndarray) -> list[Product]:
+    def _parents(
+        self, chosen: list[Product], worths: np.ndarray, cells: Cells, scan: Scan, prices: Prices
+    ) -> list[Product]:
         """The start comes first."""
         parents: list[Product] = [()]
-        if self.seeks_interactions:
+        if self.seeks_interactions and self.max_rule_length > 1:
+            among = self.random.permutation(np.flatnonzero(~self.is_lone))
+            halves, by_row = halves_of(self.columns, among), scan.vectors.T
+            derivatives = by_row[GRADIENT], by_row[CURVATURE]
+            parents += best_pair(halves, cells, *derivatives, prices.noise, prices.base)
             parents += self._draw_parents(chosen, worths)
-            if (lacking := tuning.PARENT_RANGE[0] + 1 - len(parents)) > 0:
-                parents += self._draw_halves(lacking)
         return list(dict.fromkeys(parents))
 
     def _draw_parents(self, chosen: list[Product], worths: np.ndarray) -> list[Product]:
@@ -166,19 +170,6 @@ class Proposer:
         drawn = sorted(appeal, key=appeal.__getitem__, reverse=True)[:n_parents]
         self.last_extended.update(dict.fromkeys(drawn, self.round))
         return drawn
-
-    def _draw_halves(self, count: int) -> list[Product]:
-        """Upper halves of some columns, since two may matter together and neither alone."""
-        columns = self.columns
-        drawn = self.random.permutation(np.flatnonzero(~self.is_lone))[:count]
-        halves: list[Product] = []
-        for column in drawn.tolist() if self.max_rule_length > 1 else ():
-            if columns.has_order[column]:
-                low = min(columns.medians[column] + 1, columns.n_bins[column] - 1)
-                halves += [(pack(column, WITHIN, int(low), LAST_BIN, 0),)] * bool(low > 1)
-            elif (commonest := int(columns.counts[column].argmax())) > OTHER_BIN:
-                halves.append((pack(column, WITHIN, commonest, commonest, 0),))
-        return halves
 
     def _parents_from(self, term: Product) -> list[Product]:
         if self.is_lone[term[0] >> COLUMN_SHIFT]:

@@ -20,6 +20,7 @@ _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 class Sample(NamedTuple):
     rows: LeastSquares
     support: np.ndarray  # float32: what each row stands for
+    gradient: np.ndarray  # float32, likewise
     ridge: float
     # The rest is about all the rows.
     information: float  # the sum of their curvature
@@ -54,9 +55,9 @@ class Sampler:
     ) -> Sample:
         gradient, curvature, dispersion = in_nats(loss, totals, job)
         by_row = gradient, curvature, loss.weights, self.support, totals, self.draws
-        drawn, out = np.empty(len(totals), np.intp), np.empty((4, len(totals)), np.float32)
+        drawn, out = np.empty(len(totals), np.intp), np.empty((5, len(totals)), np.float32)
         count, information, noise, variance = _draw(*by_row, real_share**2, n_sampled, drawn, out)
-        roots, targets, own_support, support = out[:, :count]
+        roots, targets, own_support, support, slopes = out[:, :count]
         cells, rows, surprises = self.cells, drawn[:count], UNKNOWN
         if count < len(totals):
             cells, fixed = cells.take(rows), fixed.take(rows, axis=1)
@@ -68,7 +69,8 @@ class Sampler:
         # Where the totals prove to vary widely, so may each term's points.
         ridge = tuning.RIDGE / max(1.0, variance / self.n_totals / tuning.USUAL_VARIANCE)
         squares = LeastSquares(cells, fixed, roots, targets, own_support, surprises)
-        return Sample(squares, support, ridge, information, dispersion, noise, math.sqrt(variance))
+        of_all = information, dispersion, noise, math.sqrt(variance)
+        return Sample(squares, support, slopes, ridge, *of_all)
 
 
 @partial(kernel, fastmath=True)
@@ -103,6 +105,7 @@ def _draw(
         root = math.sqrt(curvature[row] * times)
         out[0, at], out[1, at] = root, totals[row] * root + gradient[row] * times / root
         out[2, at], out[3, at] = support[row], support[row] * times
+        out[4, at] = gradient[row] * times
         added += gradient[row] ** 2 * times * (times - 1)
     variance = square / n_rows - (mean / n_rows) ** 2
     return count, information, noise + added / information, variance if variance > 0 else 0.0

@@ -124,13 +124,19 @@ MIXTURE_COUNT = 3.0  # columns that each of its priors is taken to have before a
 FIRST_COLUMNS = 10  # that are taken to matter before the rows are seen
 LENIENCE = 3.0  # added to the log odds that a column matters
 # A card that is fitted to the real targets alone is tried if it loses less than PLAIN_TRIAL for
-# each condition saved. It is taken if it gains PLAIN_GAIN for each condition of the taught card.
+# each condition saved. It is taken if it gains PLAIN_GAIN for each condition of the taught card,
+# less PLAIN_LUCK, which luck would gain, for each one saved. Or, given a `plain_loss`, it may lose
+# that share of what the taught card explains, up to that luck. Where a few steps are all the
+# signal, the rest is then shed.
 PLAIN_TRIAL = 0.75
 PLAIN_GAIN = 1.0
-# Or, given a `plain_loss`, it may lose that share of what the taught card explains, up to what luck
-# would gain for each condition saved. Where a few steps are all the signal, the rest is then shed.
 PLAIN_LUCK = 2.5
 
+# Pairs of columns that matter together.
+PAIRED_COLUMNS = 64  # at most, among which one test seeks them
+TAUGHT_PAIRS = 3  # at most
+PAIR_EVIDENCE = 3.0  # beyond luck, for which the teacher learns a pair,
+PAIR_PARTS = 4  # with each column in so many parts
 
 # Columns of many categories.
 MANY_VALUES = 20
