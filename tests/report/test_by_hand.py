@@ -3,6 +3,7 @@
 import math
 import operator
 import re
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -190,7 +191,10 @@ def test_an_amount_and_its_interval(window, objective):
         assert ends.clip(number(least[1]) if least else -np.inf) == pytest.approx(bounds)
 
     *steps, total = cells(page, "#table-example tbody tr")
-    case = {name: v if name == "home" else number(v) for name, v, *_ in steps if name in NEW}
+    shown = [
+        zip(names.split(" and "), values.split(", "), strict=True) for names, values, *_ in steps
+    ]
+    case = {name: v if name == "home" else number(v) for name, v in chain(*shown) if name in NEW}
     worked = (math.prod if card.multiplies else sum)(number(step[3]) for step in steps)
     assert [worked, number(total[3])] == pytest.approx([card.predict_one(case)] * 2, rel=1e-5)
 

@@ -107,6 +107,31 @@ def test_such_a_pair_is_found_beside_columns_that_matter_alone(n_rows, n_columns
     assert np.mean(shares) > 0.25  # bins alone fall below 0
 
 
+@pytest.mark.parametrize(
+    "effect",
+    [
+        lambda X: 4 * ((X.x0 > 1.2) & (X.x1 > 1)),
+        lambda X: 3 * ((X.x0 > 0) & (X.x1 > 0) & (X.x2 < 0)),
+        lambda X: X.x0 * X.kind.map({"a": 1.5, "b": -1.5, "c": 0, "d": 0}),
+    ],
+    ids=["a pocket", "three columns", "a slope by category"],
+)
+def test_an_interaction_is_not_hidden_by_stronger_columns(effect):
+    def draw(seed):
+        random = np.random.default_rng(seed)
+        X = pd.DataFrame(random.standard_normal((6000, 12)).round(2)).add_prefix("x")
+        X["kind"] = random.choice(list("abcd"), len(X))
+        return X, 0.7 * X.x8 - 0.5 * X.x9 + 0.4 * X.x10 + effect(X), random.normal(size=len(X))
+
+    new, truth, _ = draw(99)
+    n_found = 0
+    for seed in range(8):
+        X, means, noise = draw(seed)
+        learner = ScorecardRegressor(random_state=seed).fit(X, means + noise)
+        n_found += np.mean(np.square(learner.predict(new) - truth)) < 0.05
+    assert n_found >= 7
+
+
 def test_a_flag_is_one_step():
     random = np.random.default_rng(0)
     X = pd.DataFrame({"a": random.random(3000) < 0.5})

@@ -32,6 +32,7 @@ FOR_HAZARDS = tuning.FOR_RISK._replace(
         follows_values=True,
         least_evidence=-1.0,
         shuffles=49,
+        pairs=0,  # with so little of the real targets, a grid would blur a sharp interaction
     ),
 )
 FOR_RATES = FOR_HAZARDS._replace(

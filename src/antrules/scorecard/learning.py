@@ -80,7 +80,7 @@ class Learner:
             self._group_values(flat_loss)
         for output, targets in enumerate(self.targets if has_signal else ()):
             targets.learn_from(totals.loss(output), totals.values[output], self.pricing, self.job)
-            for _ in range(tuning.TAUGHT_PAIRS):
+            for _ in range(self.pricing.priors.pairs):
                 if targets.real_share == 1 or not self._teach_pair(output):
                     break
         self.pricer = Pricer(columns, self.pricing, flat_loss, options.detail, options.min_support)
@@ -180,7 +180,7 @@ class Learner:
         loss, values = totals.loss(output), totals.values[output]
         sample = self.sampler.sample(loss, 1.0, values, self.fixed[output], self.n_sampled, job)
         among = (-targets.relevance).argsort(kind="stable")
-        halves = halves_of(columns, among[~columns.has_many_values[among]])
+        halves = halves_of(columns, among[~columns.has_many_values[among]])[: tuning.MOST_HALVES]
         by_row = sample.rows.cells, sample.gradient, np.square(sample.rows.roots)
         if not (pair := best_pair(halves, *by_row, sample.noise, tuning.PAIR_EVIDENCE)):
             return False

@@ -1,14 +1,14 @@
 """Two columns that matter together, though neither may matter alone.
 
-Terms grow by one factor at a time, so such a pair has no term to grow from. Each column is cut in
-two, and all the pairs of those halves are tested at once against the residuals.
+Terms grow by one factor at a time, so such a pair has no term to grow from. Instead, all the pairs
+of some halves are tested at once against the residuals. A half is any term that parts the rows.
 """
 
 import math
 
 import numpy as np
 
-from antrules.binning.bins import OTHER_BIN
+from antrules.binning.bins import FIRST_CATEGORY_BIN, MISSING_BIN
 from antrules.scorecard import tuning
 from antrules.scorecard.columns import Columns
 from antrules.scorecard.factors import (
@@ -17,20 +17,27 @@ from antrules.scorecard.factors import (
     WITHIN,
     Cells,
     Product,
+    as_array,
     evaluate,
     pack,
 )
 
 
 def halves_of(columns: Columns, among: np.ndarray) -> list[Product]:
-    """For the first of these columns, the rows above the median or of the commonest category."""
+    """Column by column: the rows above the median, or each common category; and common blanks."""
+    counts, medians, n_bins = columns.counts, columns.medians.tolist(), columns.n_bins.tolist()
+    is_common = counts >= tuning.COMMON_SHARE * counts.sum(axis=1, keepdims=True)
     halves: list[Product] = []
-    for column in among[: tuning.PAIRED_COLUMNS].tolist():
-        if columns.has_order[column]:
-            low = int(min(columns.medians[column] + 1, columns.n_bins[column] - 1))
+    for column, has_order in zip(among.tolist(), columns.has_order[among].tolist(), strict=True):
+        if is_common[column, MISSING_BIN]:
+            halves.append((pack(column, WITHIN, 1, 0, 1),))
+        if has_order:
+            low = min(medians[column] + 1, n_bins[column] - 1)
             halves += [(pack(column, WITHIN, low, LAST_BIN, 0),)] * (low > 1)
-        elif (commonest := int(columns.counts[column].argmax())) > OTHER_BIN:
-            halves.append((pack(column, WITHIN, commonest, commonest, 0),))
+        else:
+            values = range(FIRST_CATEGORY_BIN, n_bins[column])
+            common = [(pack(column, WITHIN, at, at, 0),) for at in values if is_common[column, at]]
+            halves += common[:1] if len(values) == 2 else common  # the second says nothing new
     return halves
 
 
@@ -42,7 +49,7 @@ def best_pair(
     noise: float,
     price: float,
 ) -> list[Product]:
-    """The two halves whose product gains most, if that is `price` nats more than luck could.
+    """The two halves, of other columns, whose product gains most, if it beats luck by `price` nats.
 
     `noise` is the share of the luck that is left in the gradient.
     """
@@ -52,7 +59,9 @@ def best_pair(
     centred -= (centred @ curvature / curvature.sum())[:, None]
     squares = np.square(centred)
     slopes, bends = centred * gradient @ centred.T, squares * curvature @ squares.T
-    gains = np.triu(np.square(slopes) / (2 * bends + 1), 1)
+    places = as_array(halves) >> COLUMN_SHIFT
+    uses = (places[:, :, None] == np.unique(places[places >= 0])).any(axis=1)
+    gains = np.square(slopes) / (2 * bends + 1) * ~(uses @ uses.T)
     first, second = divmod(int(gains.argmax()), len(halves))
     luck = noise * math.log(math.comb(len(halves), 2))
     return [halves[first], halves[second]] if gains[first, second] > price + luck else []

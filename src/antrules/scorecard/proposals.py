@@ -50,6 +50,7 @@ class Proposer:
         self.round, self.seeks_interactions = 0, False
         self.last_extended: dict[Product, int] = {}
         self._known_parents: dict[Product, list[Product]] = {}
+        self._halves = halves_of(columns, np.flatnonzero(~is_lone))
         self._memory = VectorMemory()
         self._has_blanks = set((columns.kinds_alone & MISSING).nonzero()[0].tolist())
 
@@ -146,12 +147,23 @@ class Proposer:
         """The start comes first."""
         parents: list[Product] = [()]
         if self.seeks_interactions and self.max_rule_length > 1:
-            among = self.random.permutation(np.flatnonzero(~self.is_lone))
-            halves, by_row = halves_of(self.columns, among), scan.vectors.T
-            derivatives = by_row[GRADIENT], by_row[CURVATURE]
+            halves = self._draw_halves(chosen, worths)
+            derivatives = scan.vectors[:, GRADIENT].copy(), scan.vectors[:, CURVATURE].copy()
             parents += best_pair(halves, cells, *derivatives, prices.noise, prices.base)
             parents += self._draw_parents(chosen, worths)
         return list(dict.fromkeys(parents))
+
+    def _draw_halves(self, chosen: list[Product], worths: np.ndarray) -> list[Product]:
+        """The worthiest term on each column or set of columns, and some halves of columns."""
+        drawn = self.random.permutation(len(self._halves))[: tuning.MOST_HALVES]
+        terms = (chosen[at] for at in worths.argsort(kind="stable").tolist())
+        worthiest = {tuple(factor >> COLUMN_SHIFT for factor in term): term for term in terms}
+        own = [
+            term
+            for places, term in worthiest.items()
+            if len(term) < self.max_rule_length and not self.is_lone[places[0]]
+        ]
+        return own + [self._halves[at] for at in drawn.tolist()]
 
     def _draw_parents(self, chosen: list[Product], worths: np.ndarray) -> list[Product]:
         """Chosen terms, their opposites and their parts: the worthiest and the least tried."""

@@ -26,6 +26,7 @@ class Priors(NamedTuple):
     # Where the evidence is slight, it must also exceed that of so many shuffles of the rows. Noise
     # then passes at most once in one more than that, however few the rows.
     shuffles: int = 0
+    pairs: int = 3  # of columns, at most, that it learns together
 
 
 class Pricing(NamedTuple):
@@ -133,8 +134,8 @@ PLAIN_GAIN = 1.0
 PLAIN_LUCK = 2.5
 
 # Pairs of columns that matter together.
-PAIRED_COLUMNS = 64  # at most, among which one test seeks them
-TAUGHT_PAIRS = 3  # at most
+MOST_HALVES = 48  # of columns, whose pairs are tested at once
+COMMON_SHARE = 0.1  # of the rows, from which a category is a half
 PAIR_EVIDENCE = 3.0  # beyond luck, for which the teacher learns a pair,
 PAIR_PARTS = 4  # with each column in so many parts
 
