@@ -57,8 +57,10 @@ def best_pair(
         return []
     centred = evaluate(halves, cells)
     centred -= (centred @ curvature / curvature.sum())[:, None]
-    squares = np.square(centred)
-    slopes, bends = centred * gradient @ centred.T, squares * curvature @ squares.T
+    slopes = centred * gradient @ centred.T
+    squares = np.square(centred, out=centred)
+    squares *= np.sqrt(curvature)
+    bends = squares @ squares.T
     places = as_array(halves) >> COLUMN_SHIFT
     uses = (places[:, :, None] == np.unique(places[places >= 0])).any(axis=1)
     gains = np.square(slopes) / (2 * bends + 1) * ~(uses @ uses.T)

@@ -47,7 +47,7 @@ class Proposer:
         self.columns, self.trends, self.random = columns, trends, random
         self.has_trends = bool(trends.any())
         self.max_rule_length, self.is_lone = max_rule_length, is_lone
-        self.round, self.seeks_interactions = 0, False
+        self.round, self.seeks_interactions, self._tests_pairs = 0, False, False
         self.last_extended: dict[Product, int] = {}
         self._known_parents: dict[Product, list[Product]] = {}
         self._halves = halves_of(columns, np.flatnonzero(~is_lone))
@@ -147,9 +147,12 @@ class Proposer:
         """The start comes first."""
         parents: list[Product] = [()]
         if self.seeks_interactions and self.max_rule_length > 1:
-            halves = self._draw_halves(chosen, worths)
-            derivatives = scan.vectors[:, GRADIENT].copy(), scan.vectors[:, CURVATURE].copy()
-            parents += best_pair(halves, cells, *derivatives, prices.noise, prices.base)
+            # Every other round is enough, as two more follow any that gains.
+            self._tests_pairs = not self._tests_pairs
+            if self._tests_pairs:
+                halves = self._draw_halves(chosen, worths)
+                derivatives = scan.vectors[:, GRADIENT].copy(), scan.vectors[:, CURVATURE].copy()
+                parents += best_pair(halves, cells, *derivatives, prices.noise, prices.base)
             parents += self._draw_parents(chosen, worths)
         return list(dict.fromkeys(parents))
 
