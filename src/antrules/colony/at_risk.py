@@ -13,7 +13,7 @@ from antrules.constraints.problem import Problem
 
 # Of a long table's sample, with an event and without. Such rows take more memory than others, and
 # so many already fix a rule's rate far more closely than a list can use.
-MOST_ROWS = 120_000
+MOST_ROWS = 90_000
 
 
 class RateListFitter(AmountListFitter):
