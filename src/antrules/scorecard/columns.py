@@ -31,6 +31,7 @@ from antrules.scorecard.factors import (
     RAMP,
     WITHIN,
     Cells,
+    blank_of,
     pack,
     unpack,
 )
@@ -180,7 +181,7 @@ class Columns(CoarseBins):
         if kind == RAMP:
             return factor
         if low > high or (low, high) == (1, LAST_BIN):
-            return pack(column, WITHIN, 1, 0, 1)
+            return blank_of(column)
         if self.has_order[column]:
             cut = low - 1 if low > 1 else high
             low, high = (1, cut) if cut < self.medians[column] else (cut + 1, LAST_BIN)

@@ -44,6 +44,11 @@ def pack(column: int, kind: int, low: int, high: int, or_missing: int) -> int:
     )
 
 
+def blank_of(column: int) -> int:
+    """The condition that the column is missing."""
+    return pack(column, WITHIN, 1, 0, 1)
+
+
 def unpack(factor: int) -> tuple[int, int, int, int, int]:
     return (
         factor >> COLUMN_SHIFT,

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -180,7 +181,8 @@ class Learner:
         loss, values = totals.loss(output), totals.values[output]
         sample = self.sampler.sample(loss, 1.0, values, self.fixed[output], self.n_sampled, job)
         among = (-targets.relevance).argsort(kind="stable")
-        halves = halves_of(columns, among[~columns.has_many_values[among]])[: tuning.MOST_HALVES]
+        among = among[~columns.has_many_values[among]]
+        halves = [*islice(halves_of(columns, among), tuning.MOST_HALVES)]
         by_row = sample.rows.cells, sample.gradient, np.square(sample.rows.roots)
         if not (pair := best_pair(halves, *by_row, sample.noise, tuning.PAIR_EVIDENCE)):
             return False

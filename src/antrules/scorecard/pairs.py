@@ -5,6 +5,7 @@ of some halves are tested at once against the residuals. A half is any term that
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -18,27 +19,26 @@ from antrules.scorecard.factors import (
     Cells,
     Product,
     as_array,
+    blank_of,
     evaluate,
     pack,
 )
 
 
-def halves_of(columns: Columns, among: np.ndarray) -> list[Product]:
+def halves_of(columns: Columns, among: np.ndarray) -> Iterator[Product]:
     """Column by column: the rows above the median, or each common category; and common blanks."""
     counts, medians, n_bins = columns.counts, columns.medians.tolist(), columns.n_bins.tolist()
     is_common = counts >= tuning.COMMON_SHARE * counts.sum(axis=1, keepdims=True)
-    halves: list[Product] = []
     for column, has_order in zip(among.tolist(), columns.has_order[among].tolist(), strict=True):
         if is_common[column, MISSING_BIN]:
-            halves.append((pack(column, WITHIN, 1, 0, 1),))
+            yield (blank_of(column),)
         if has_order:
-            low = min(medians[column] + 1, n_bins[column] - 1)
-            halves += [(pack(column, WITHIN, low, LAST_BIN, 0),)] * (low > 1)
+            if (low := min(medians[column] + 1, n_bins[column] - 1)) > 1:
+                yield (pack(column, WITHIN, low, LAST_BIN, 0),)
         else:
             values = range(FIRST_CATEGORY_BIN, n_bins[column])
             common = [(pack(column, WITHIN, at, at, 0),) for at in values if is_common[column, at]]
-            halves += common[:1] if len(values) == 2 else common  # the second says nothing new
-    return halves
+            yield from common[:1] if len(values) == 2 else common  # the second says nothing new
 
 
 def best_pair(

@@ -14,12 +14,11 @@ from antrules.scorecard.columns import Columns
 from antrules.scorecard.curves import anchors_of, ramps_of
 from antrules.scorecard.factors import (
     COLUMN_SHIFT,
-    WITHIN,
     Cells,
     Product,
     as_array,
+    blank_of,
     evaluate,
-    pack,
     required_sign,
     shortened,
 )
@@ -50,7 +49,7 @@ class Proposer:
         self.round, self.seeks_interactions, self._tests_pairs = 0, False, False
         self.last_extended: dict[Product, int] = {}
         self._known_parents: dict[Product, list[Product]] = {}
-        self._halves = halves_of(columns, np.flatnonzero(~is_lone))
+        self._halves = [*halves_of(columns, np.flatnonzero(~is_lone))]
         self._memory = VectorMemory()
         self._has_blanks = set((columns.kinds_alone & MISSING).nonzero()[0].tolist())
 
@@ -117,7 +116,7 @@ class Proposer:
     def blanks(self, terms: list[Product]) -> list[Product]:
         """The bins for missing values, of the columns that these terms use alone."""
         used = {term[0] >> COLUMN_SHIFT for term in terms if len(term) == 1} & self._has_blanks
-        return [(pack(column, WITHIN, 1, 0, 1),) for column in sorted(used)]
+        return [(blank_of(column),) for column in sorted(used)]
 
     def relatives(self, chosen: list[Product]) -> list[Product]:
         """Longer terms without one factor, or with its opposite: they may say the same in fewer."""
